@@ -1,0 +1,47 @@
+// Copies INPUT to OUTPUT, as words: pc.scale of them in an element. With START, elements before
+// that position are left alone.
+//
+// All of a thread's loads are issued before its first store, to keep enough of them in flight.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "piece.glsl"
+
+layout(local_size_x_id = LOCAL_SIZE_ID) in;
+READS(INPUT)
+READS(START)
+WRITES(OUTPUT)
+
+const uint GROUP_WORDS = THREADS * COPY_QUADS * 4u;
+
+// The i-th of the `count` places that this thread takes in its workgroup's share.
+uint place(uint i, uint count) {
+    return BLOCKED != 0u ? gl_LocalInvocationIndex * count + i : i * THREADS + gl_LocalInvocationIndex;
+}
+
+void main() {
+    uint end = this_piece().len * pc.scale;
+    uint begin = 0u;
+    if (has(OPTION_START)) begin = min(excess(WORD(START, 0u), pc.first), pc.len) * pc.scale;
+    uint base = gl_WorkGroupID.x * GROUP_WORDS;
+
+    if (base >= begin && base + GROUP_WORDS <= end && ALIGNED(INPUT) && ALIGNED(OUTPUT)) {
+        uvec4 quads[COPY_QUADS];
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) quads[i] = QUAD(INPUT, base / 4u + place(i, COPY_QUADS));
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) QUAD(OUTPUT, base / 4u + place(i, COPY_QUADS)) = quads[i];
+    } else if (BLOCKED != 0u) {
+        uint first = base + place(0u, COPY_QUADS * 4u);
+        for (uint at = max(first, begin); at < min(first + COPY_QUADS * 4u, end); at++) {
+            WORD(OUTPUT, at) = WORD(INPUT, at);
+        }
+    } else {
+        uint words[COPY_QUADS * 4u];
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS * 4u; i++) {
+            uint at = base + place(i, COPY_QUADS * 4u);
+            words[i] = at >= begin && at < end ? WORD(INPUT, at) : 0u;
+        }
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS * 4u; i++) {
+            uint at = base + place(i, COPY_QUADS * 4u);
+            if (at >= begin && at < end) WORD(OUTPUT, at) = words[i];
+        }
+    }
+}

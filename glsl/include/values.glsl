@@ -1,0 +1,82 @@
+// Adds up tiles of INPUT, restarting at FLAGS if the scan is segmented.
+#ifndef VALUES_GLSL
+#define VALUES_GLSL
+#include "flags.glsl"
+#include "workgroup.glsl"
+
+READS(INPUT)
+TILE_LOADER(INPUT)
+
+uint nibble(uint bits, uint row) {
+    return bits >> (4u * row) & 15u;
+}
+
+bool starts_at(uint starts, uint row, uint i) {
+    return SEGMENTED != 0u && (starts >> (4u * row + i) & 1u) != 0u;
+}
+
+// Gives the segment starts among this thread's quads, and among the elements that it owns.
+void read_starts(Tile tile, out uint starts, out uint own_starts) {
+    own_starts = 0u;
+    if (SEGMENTED != 0u) own_starts = read_flags(tile).bits;
+    starts = own_starts;
+    if (SEGMENTED != 0u && BLOCKED == 0u) {
+        handover[thread] = own_starts;
+        barrier();
+        starts = 0u;
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) {
+            uint quad = quad_of(row);
+            starts |= nibble(handover[quad / ROWS], quad % ROWS) << (4u * row);
+        }
+        barrier();
+    }
+}
+
+uint quad_sum(uvec4 quad, uint starts, uint row) {
+    uint sum = encode(quad.x);
+    [[unroll]] for (uint i = 1u; i < 4u; i++) {
+        sum = combine(starts_at(starts, row, i) ? IDENTITY : sum, encode(quad[i]));
+    }
+    return sum;
+}
+
+// Gives each thread the sums of the quads that it owns, and returns their total.
+Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own_sums[ROWS]) {
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) own_sums[row] = quad_sum(quads[row], starts, row);
+    if (BLOCKED == 0u) {
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) handover[padded(quad_of(row))] = own_sums[row];
+        barrier();
+        [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = handover[padded(thread * ROWS + i)];
+    }
+    Sum owned = NOTHING;
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) {
+        owned = join(owned, Sum(own_sums[i], nibble(own_starts, i) != 0u));
+    }
+    return owned;
+}
+
+// This thread's share of the sum of the tiles from `first` up to `end`, for workgroup_total.
+// Every thread of the workgroup must call this.
+Sum share_of_tiles(Piece piece, uint first, uint end) {
+    Sum share = NOTHING;
+    for (uint index = first; index < end; index++) {
+        Tile tile = tile_of(piece, index);
+        uvec4 quads[ROWS];
+        load_INPUT(tile, decode(IDENTITY), quads);
+        if (SEGMENTED != 0u) {
+            // Order matters here, so the first thread takes over the earlier tiles' sum.
+            if (index > first) share = workgroup_total(share);
+            if (thread != 0u) share = NOTHING;
+            uint starts, own_starts, own_sums[ROWS];
+            read_starts(tile, starts, own_starts);
+            share = join(share, sum_for_owners(quads, starts, own_starts, own_sums));
+        } else {
+            uint sum = IDENTITY;
+            [[unroll]] for (uint row = 0u; row < ROWS; row++) sum = combine(sum, quad_sum(quads[row], 0u, row));
+            share.value = combine(share.value, sum);
+        }
+    }
+    return share;
+}
+
+#endif

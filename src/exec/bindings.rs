@@ -1,0 +1,240 @@
+//! What a job's imports are bound to, and the checks on that.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::program::Compiled;
+use crate::error::{Error, Result};
+use crate::gpu::{Buffer, Device, Storage};
+use crate::graph::{Resource, ResourceKind, Use};
+use crate::plan::Home;
+
+/// Bytes of a `VkBuffer` of yours, to [bind](crate::Job::bind) to an import.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    buffer: vk::Buffer,
+    offset: u64,
+    bytes: u64,
+}
+
+impl Span {
+    /// `bytes` bytes from `offset` on. Binding refuses an offset that is no multiple of 4.
+    ///
+    /// # Safety
+    /// For every job that this is bound to:
+    /// - The buffer is of the job's device, has memory, holds these bytes, and has the
+    ///   [usage](crate::Plan::usage) that the import needs.
+    /// - It is alive whenever the job is recorded or submitted with it bound, and until that
+    ///   work has ended.
+    /// - Its memory is not also bound to the job through another `VkBuffer`, if either is written.
+    /// - Other queues and the host leave the bytes alone while the job's work writes them, and
+    ///   don't write them while it reads.
+    pub unsafe fn new(buffer: vk::Buffer, offset: u64, bytes: u64) -> Self {
+        Self { buffer, offset, bytes }
+    }
+}
+
+/// What can be bound to an import of `T`: a `&Buffer<T>` or a [`raw::Span`](Span). The trait is sealed.
+pub trait Bindable<T>: sealed::Sealed {}
+
+impl<T: Pod> Bindable<T> for &Buffer<T> {}
+impl<T: Pod> Bindable<T> for Span {}
+
+pub(super) mod sealed {
+    pub trait Sealed {
+        fn binding(&self) -> Binding;
+    }
+
+    #[expect(missing_debug_implementations, reason = "it cannot be named outside the crate")]
+    pub struct Binding(pub(in crate::exec) super::Bound);
+}
+
+impl<T: Pod> sealed::Sealed for &Buffer<T> {
+    fn binding(&self) -> sealed::Binding {
+        let span = Span { buffer: self.storage.handle(), offset: self.offset, bytes: self.bytes() };
+        sealed::Binding(Bound {
+            span,
+            storage: Some(self.storage.clone()),
+            device: Some(self.gpu.device.clone()),
+            read_only: self.read_only,
+        })
+    }
+}
+
+impl sealed::Sealed for Span {
+    fn binding(&self) -> sealed::Binding {
+        sealed::Binding(Bound { span: *self, storage: None, device: None, read_only: false })
+    }
+}
+
+pub(super) struct Bound {
+    span: Span,
+    /// Keeps a [`Buffer`] alive. `None` for a host's own.
+    storage: Option<Arc<Storage>>,
+    device: Option<Arc<Device>>,
+    read_only: bool,
+}
+
+/// An import that some node touches.
+struct Slot {
+    resource: usize,
+    descriptors: Range<usize>,
+    /// What the buffer's offset must be a multiple of.
+    alignment: u64,
+    written: bool,
+    bound: Option<Bound>,
+    /// Whether the descriptors have yet to be pointed at `bound`.
+    stale: bool,
+}
+
+pub(super) struct Bindings {
+    /// Ordered by resource.
+    slots: Vec<Slot>,
+    /// Room to sort `(buffer, start, slot)` in, so that checking allocates nothing.
+    order: Vec<(vk::Buffer, u64, usize)>,
+    /// Whether any slot is stale.
+    stale: bool,
+}
+
+impl Bindings {
+    pub fn new(program: &Compiled) -> Result<Self> {
+        let (plan, script) = (&program.plan, &program.script);
+        let capabilities = program.gpu.device.limits.capabilities;
+        let slot = |(resource, uses): (&Resource, &Use)| {
+            let descriptors = script.descriptors_in(Home::Import(resource.id.index));
+            let exact = script.descriptors[descriptors.clone()].iter().filter(|descriptor| descriptor.shifts.is_none());
+            let alignment = exact
+                .map(|descriptor| {
+                    if descriptor.kind == vk::DescriptorType::UNIFORM_BUFFER {
+                        capabilities.uniform_alignment
+                    } else {
+                        capabilities.offset_alignment
+                    }
+                })
+                .fold(4, u64::max);
+            let written = uses.contains(Use::COMPUTE_WRITE);
+            (!descriptors.is_empty()).then_some(Slot {
+                resource: resource.id.index,
+                descriptors,
+                alignment,
+                written,
+                bound: None,
+                stale: true,
+            })
+        };
+        let slots: Vec<_> = plan.graph.resources.iter().zip(&plan.uses).filter_map(slot).collect();
+        let mut bindings = Self { order: Vec::with_capacity(slots.len()), slots, stale: true };
+
+        for resource in &plan.graph.resources {
+            if let ResourceKind::Import { preset: Some(preset) } = &resource.kind
+                && let Some(buffer) = preset.downcast_ref::<Buffer<u8>>()
+            {
+                let bound = sealed::Sealed::binding(&buffer).0;
+                if let Some(slot) = bindings.check(program, resource, &bound)? {
+                    bindings.set(slot, bound);
+                }
+            }
+        }
+        Ok(bindings)
+    }
+
+    /// Checks that `bound` suits the import. Returns its slot, unless binding would change nothing.
+    pub fn check(&self, program: &Compiled, import: &Resource, bound: &Bound) -> Result<Option<usize>> {
+        let (name, span) = (&import.name, &bound.span);
+        let index = self.slots.binary_search_by_key(&import.id.index, |slot| slot.resource).ok();
+        let slot = index.map(|index| &self.slots[index]);
+        let alignment = slot.map_or(4, |slot| slot.alignment);
+
+        if bound.device.as_ref().is_some_and(|device| !Arc::ptr_eq(device, &program.gpu.device)) {
+            return Err(Error::invalid(format!("the buffer for {name:?} belongs to another Gpu")));
+        }
+        if span.buffer == vk::Buffer::null()
+            || span.offset.checked_add(span.bytes).is_none_or(|end| end == vk::WHOLE_SIZE)
+        {
+            return Err(Error::invalid(format!(
+                "the span for {name:?} has a null buffer, or a size such as VK_WHOLE_SIZE that overflows"
+            )));
+        }
+        if span.bytes < import.bytes {
+            return Err(Error::invalid(format!(
+                "{name:?} takes {} bytes, but the buffer for it has {}",
+                import.bytes, span.bytes
+            )));
+        }
+        if span.offset & (alignment - 1) != 0 {
+            let why = if alignment > 4 { ", as the SPIR-V shader that uses it needs" } else { "" };
+            return Err(Error::invalid(format!(
+                "the buffer for {name:?} starts at byte {}, which is not a multiple of {alignment}{why}",
+                span.offset
+            )));
+        }
+        if bound.read_only && slot.is_some_and(|slot| slot.written) {
+            return Err(Error::invalid(format!(
+                "{name:?} is written, but the buffer for it holds an evaluated table, which is read-only"
+            )));
+        }
+        // Only a buffer that was kept alive is known to be the same: drivers reuse handles.
+        let same = |old: &Bound| {
+            old.storage.as_ref().zip(bound.storage.as_ref()).is_some_and(|(old, new)| Arc::ptr_eq(old, new))
+                && old.span.offset == span.offset
+        };
+        Ok(index.filter(|_| !slot.and_then(|slot| slot.bound.as_ref()).is_some_and(same)))
+    }
+
+    /// The job must not be in flight, because this may free the buffer that was bound.
+    pub fn set(&mut self, slot: usize, bound: Bound) {
+        let slot = &mut self.slots[slot];
+        (slot.bound, slot.stale, self.stale) = (Some(bound), true, true);
+    }
+
+    /// Checks the bindings as a whole, then calls `point` with the descriptors, the buffer and
+    /// the offset of each that has changed.
+    pub fn refresh(&mut self, program: &Compiled, mut point: impl FnMut(Range<usize>, vk::Buffer, u64)) -> Result<()> {
+        if !self.stale {
+            return Ok(());
+        }
+        self.check_complete_and_apart(&program.plan.graph.resources)?;
+        for slot in &mut self.slots {
+            if let (Some(bound), true) = (&slot.bound, std::mem::take(&mut slot.stale)) {
+                point(slot.descriptors.clone(), bound.span.buffer, bound.span.offset);
+            }
+        }
+        self.stale = false;
+        Ok(())
+    }
+
+    fn check_complete_and_apart(&mut self, resources: &[Resource]) -> Result<()> {
+        let resource = |slot: usize| &resources[self.slots[slot].resource];
+        self.order.clear();
+        for (index, slot) in self.slots.iter().enumerate() {
+            let Some(bound) = &slot.bound else {
+                return Err(Error::invalid(format!("no buffer is bound to {:?}", resource(index).name)));
+            };
+            self.order.push((bound.span.buffer, bound.span.offset, index));
+        }
+        self.order.sort_unstable();
+
+        // Of the imports so far, the one that reaches furthest, and the written one that does.
+        let mut furthest: [Option<(vk::Buffer, u64, usize)>; 2] = [None; 2];
+        for &(buffer, start, index) in &self.order {
+            let written = self.slots[index].written;
+            if let Some((_, _, other)) =
+                furthest[usize::from(!written)].filter(|earlier| earlier.0 == buffer && earlier.1 > start)
+            {
+                let (writer, other) = if written { (index, other) } else { (other, index) };
+                return Err(Error::invalid(format!(
+                    "{:?} is written, but overlaps {:?} at byte {start} of their buffer",
+                    resource(writer).name,
+                    resource(other).name
+                )));
+            }
+            for known in &mut furthest[..=usize::from(written)] {
+                *known = (*known).max(Some((buffer, start + resource(index).bytes, index)));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,278 @@
+//! [`Job`].
+
+use std::fmt;
+use std::time::Duration;
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::bindings::{Bindable, Bindings};
+use super::descriptors::Descriptors;
+use super::program::Program;
+use super::record::Recorder;
+use super::timer::{Timer, Timings};
+use crate::error::{Error, Result};
+use crate::gpu::{MemoryLocation, Storage, Submitter};
+use crate::graph::{Import, Parameter, ResourceKind};
+use crate::plan::Home;
+use crate::usage::BufferUsage;
+
+const SHADER_USAGE: BufferUsage = BufferUsage::STORAGE.union(BufferUsage::UNIFORM);
+const SCRATCH_USAGE: BufferUsage = SHADER_USAGE.union(BufferUsage::INDIRECT).union(BufferUsage::TRANSFER_TARGET);
+
+/// One use of a [`Program`] in flight, with its own descriptor sets, scratch and parameters.
+///
+/// [Bind](Self::bind) buffers and [set](Self::set) parameters, then either [`run`](Self::run) it
+/// on the `Gpu`'s queue or [`record`](Self::record) it into a command buffer of yours. Rebinding
+/// compiles nothing and allocates nothing.
+///
+/// While a job is [submitted](Self::submit), whatever would disturb it waits for it first:
+/// binding, setting, recording, submitting again, and dropping it. For work to overlap, use
+/// several jobs.
+pub struct Job {
+    /// First, because dropping it waits for the submission that uses all the rest.
+    submitter: Option<Submitter>,
+    resources: Resources,
+}
+
+struct Resources {
+    descriptors: Descriptors,
+    bindings: Bindings,
+    scratch: Vec<Storage>,
+    parameters: Storage,
+    /// The resources of the parameters that are used, but have no value yet.
+    unset: Vec<usize>,
+    timer: Option<Timer>,
+    program: Program,
+}
+
+impl Job {
+    pub(super) fn new(program: &Program, timed: bool) -> Result<Self> {
+        Ok(Self {
+            submitter: None,
+            resources: Resources::new(program, timed).map_err(|error| error.at(program.plan().graph.name()))?,
+        })
+    }
+
+    /// Binds `buffer` to `import`, until something else is. It may be longer than the import.
+    ///
+    /// Imports may share a buffer. Whether they overlap is checked when the job is submitted or
+    /// recorded, so that two buffers can swap places.
+    ///
+    /// # Errors
+    /// If the import is another graph's, or the buffer is another `Gpu`'s, is too short, is
+    /// misaligned, or is read-only and would be written.
+    pub fn bind<T: Pod>(&mut self, import: Import<T>, buffer: impl Bindable<T>) -> Result<&mut Self> {
+        let (program, bound) = (&*self.resources.program.0, buffer.binding().0);
+        let graph = &program.plan.graph;
+        let import = graph.find(import.id).ok_or_else(|| Error::invalid("bind was given an import of another graph"));
+        let slot = import
+            .and_then(|import| self.resources.bindings.check(program, import, &bound))
+            .map_err(|error| error.at(graph.name()))?;
+        if let Some(slot) = slot {
+            // Updating a descriptor set invalidates the recordings that use it.
+            self.submitter.as_mut().map_or(Ok(()), Submitter::forget)?;
+            self.resources.bindings.set(slot, bound);
+        }
+        Ok(self)
+    }
+
+    /// Gives `parameter` its value, for the next run and those after it. Nothing is re-recorded.
+    ///
+    /// # Errors
+    /// If the parameter is another graph's.
+    pub fn set<T: Pod>(&mut self, parameter: Parameter<T>, value: &T) -> Result<&mut Self> {
+        let graph = &self.resources.program.plan().graph;
+        if graph.find(parameter.id).is_none() {
+            return Err(Error::invalid("set was given a parameter of another graph").at(graph.name()));
+        }
+        self.wait()?;
+        // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
+        unsafe { self.resources.write_parameter(parameter.id.index, bytemuck::bytes_of(value)) };
+        self.resources.unset.retain(|&resource| resource != parameter.id.index);
+        Ok(self)
+    }
+
+    /// [Submits](Self::submit) the job and [waits](Self::wait) for it.
+    pub fn run(&mut self) -> Result<()> {
+        self.submit()?;
+        self.wait()
+    }
+
+    /// Starts a run on the `Gpu`'s queue, after all that was submitted to it before.
+    ///
+    /// The command buffer is recorded again only if a binding has changed. It is safe for any use
+    /// of the buffers, whatever [`Graph::declare_use`](crate::Graph::declare_use) said.
+    ///
+    /// # Errors
+    /// If an import is unbound, a parameter is unset, a written import overlaps another, or the
+    /// `Gpu` has no queue.
+    pub fn submit(&mut self) -> Result<()> {
+        self.wait()?;
+        self.resources.prepare()?;
+        let program = &*self.resources.program.0;
+        let submitter = match &mut self.submitter {
+            Some(submitter) => submitter,
+            none => none.insert(Submitter::new(&program.gpu.device, program.plan.graph.name())?),
+        };
+        if !submitter.is_recorded() {
+            // SAFETY: the submitter has begun the command buffer, and `prepare` wrote the descriptors.
+            submitter.record(|commands| unsafe {
+                self.resources.recorder().record(commands, &program.script.distrustful)
+            })?;
+        }
+        // SAFETY: `bind` throws the recording away before anything that it uses changes, and the
+        // job keeps all of that alive until the submitter has waited.
+        unsafe { submitter.submit() }
+    }
+
+    /// Whether the last [`submit`](Self::submit) has finished. It does not block.
+    pub fn poll(&mut self) -> Result<bool> {
+        match self.wait_timeout(Duration::ZERO) {
+            Err(Error::Timeout) => Ok(false),
+            waited => waited.map(|()| true),
+        }
+    }
+
+    /// Blocks until the last [`submit`](Self::submit) has finished.
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`], if it never will.
+    pub fn wait(&mut self) -> Result<()> {
+        self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(None))
+    }
+
+    /// Like [`wait`](Self::wait), but gives up with [`Error::Timeout`].
+    pub fn wait_timeout(&mut self, timeout: Duration) -> Result<()> {
+        self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(Some(timeout)))
+    }
+
+    /// Records one run into a command buffer of yours, between the barriers that the
+    /// [declared uses](crate::Graph::declare_use) need.
+    ///
+    /// It replaces the bound compute pipeline, the compute descriptor sets and the push
+    /// constants. The recording may be thrown away, or submitted any number of times.
+    ///
+    /// # Errors
+    /// As for [`submit`](Self::submit), but no queue is needed. Nothing is recorded then.
+    ///
+    /// # Safety
+    /// - `commands` is of this device and its queue family, is recording outside a render pass,
+    ///   and no other thread uses its pool meanwhile.
+    /// - The declared uses are true, and runs of this job don't overlap on different queues.
+    /// - While a submission of the recording is pending, you don't bind, set, submit or drop the
+    ///   job or read its timings, and you don't read or write its [`Buffer`](crate::Buffer)s
+    ///   through ashsift. Reading one afterwards without a queue needs a declared host read.
+    /// - Once you have bound or dropped the job, you don't submit the recording again.
+    pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<()> {
+        self.wait()?;
+        self.resources.prepare()?;
+        // SAFETY: the caller's promise, and `prepare` wrote the descriptors.
+        unsafe { self.resources.recorder().record(commands, &self.resources.program.0.script.declared) };
+        Ok(())
+    }
+
+    /// The GPU times of the last run that finished. It never blocks: it gives `None` if no run
+    /// has finished, or one that was [submitted](Self::submit) is still in flight.
+    ///
+    /// # Errors
+    /// If the job was not made by [`Program::timed_job`].
+    pub fn timings(&mut self) -> Result<Option<Timings>> {
+        let finished = self.poll()?;
+        let plan = self.resources.program.plan();
+        let Some(timer) = &self.resources.timer else {
+            return Err(
+                Error::invalid("the job takes no timestamps; make it with Program::timed_job").at(plan.graph.name())
+            );
+        };
+        // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
+        Ok(finished.then(|| unsafe { timer.read(plan) }).flatten())
+    }
+}
+
+impl Resources {
+    fn new(program: &Program, timed: bool) -> Result<Self> {
+        let (device, plan, script) = (&program.0.gpu.device, program.plan(), &program.0.script);
+        let name = plan.graph.name();
+        let scratch = |bytes: &u64| {
+            Storage::new(device, &format!("{name} scratch"), *bytes, SCRATCH_USAGE, MemoryLocation::Device)
+        };
+        let mut resources = Self {
+            bindings: Bindings::new(&program.0)?,
+            descriptors: Descriptors::new(device, script, name)?,
+            scratch: plan.layout.scratch.iter().map(scratch).collect::<Result<_>>()?,
+            parameters: Storage::new(
+                device,
+                &format!("{name} parameters"),
+                plan.layout.parameter_bytes,
+                SHADER_USAGE,
+                MemoryLocation::Upload,
+            )?,
+            unset: Vec::new(),
+            timer: timed.then(|| Timer::new(device, plan)).transpose()?,
+            program: program.clone(),
+        };
+
+        let alignment = plan.graph.capabilities().descriptor_alignment();
+        let homes = resources.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
+        for (home, storage) in homes.chain([(Home::Parameters, &resources.parameters)]) {
+            // SAFETY: the sets are new, and the layout sized the storage for all that lives in it.
+            unsafe { resources.descriptors.point(script, script.descriptors_in(home), storage.handle(), 0, alignment) };
+        }
+        for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
+            match &resource.kind {
+                // SAFETY: the job is new.
+                ResourceKind::Parameter { initial: Some(value) } => unsafe {
+                    resources.write_parameter(resource.id.index, value)
+                },
+                ResourceKind::Parameter { initial: None } if !uses.is_empty() => {
+                    resources.unset.push(resource.id.index)
+                }
+                _ => {}
+            }
+        }
+        Ok(resources)
+    }
+
+    /// # Safety
+    /// No run of the job is in flight.
+    unsafe fn write_parameter(&self, resource: usize, value: &[u8]) {
+        let (_, offset) = self.program.plan().layout.place(resource);
+        // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
+        unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
+    }
+
+    /// Checks that the job can run, and brings its descriptors up to date.
+    fn prepare(&mut self) -> Result<()> {
+        let program = &*self.program.0;
+        let graph = &program.plan.graph;
+        if let Some(&resource) = self.unset.first() {
+            return Err(Error::invalid(format!("the parameter {:?} has not been set", graph.resources[resource].name))
+                .at(graph.name()));
+        }
+        let alignment = graph.capabilities().descriptor_alignment();
+        // SAFETY: only bindings that changed are pointed, and `bind` checked their buffers and
+        // made sure that no run is in flight.
+        let point = |which, buffer, offset| unsafe {
+            self.descriptors.point(&program.script, which, buffer, offset, alignment)
+        };
+        self.bindings.refresh(program, point).map_err(|error| error.at(graph.name()))
+    }
+
+    fn recorder(&self) -> Recorder<'_> {
+        let program = &*self.program.0;
+        Recorder {
+            device: &program.gpu.device,
+            script: &program.script,
+            descriptors: &self.descriptors,
+            scratch: &self.scratch,
+            timer: self.timer.as_ref(),
+        }
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Job").field("graph", &self.resources.program.plan().graph.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,14 @@
+//! Runs plans: programs, their jobs, descriptor sets, command buffers and timestamps.
+
+mod bindings;
+mod descriptors;
+mod job;
+mod program;
+mod record;
+mod script;
+mod timer;
+
+pub use self::bindings::{Bindable, Span};
+pub use self::job::Job;
+pub use self::program::Program;
+pub use self::timer::Timings;

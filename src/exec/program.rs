@@ -1,0 +1,63 @@
+//! [`Program`].
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Job;
+use super::script::Script;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::graph::Graph;
+use crate::plan::Plan;
+
+/// A compiled graph: its plan and its pipelines. It is immutable, and clones share it.
+///
+/// Run it through [jobs](Job), one for each use in flight.
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Compiled>);
+
+pub(super) struct Compiled {
+    pub gpu: Gpu,
+    pub plan: Plan,
+    pub script: Script,
+}
+
+impl Program {
+    /// Plans `graph` and creates its pipelines, or finds them in the `Gpu`'s cache.
+    ///
+    /// That includes the pipelines that the same operations would need at other sizes, so
+    /// rebuilding the graph larger or smaller later creates none.
+    ///
+    /// # Errors
+    /// If the graph's capabilities exceed the `Gpu`'s, or a kernel's GLSL does not compile.
+    pub fn new(gpu: &Gpu, graph: Graph) -> Result<Self> {
+        graph.capabilities().check_within(&gpu.capabilities()).map_err(|error| error.at(graph.name()))?;
+        let plan = Plan::new(graph)?;
+        let script = Script::new(gpu, &plan)?;
+        Ok(Self(Arc::new(Compiled { gpu: gpu.clone(), plan, script })))
+    }
+
+    /// How it runs.
+    pub fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
+    /// Makes a job, with descriptor sets and scratch memory of its own.
+    pub fn job(&self) -> Result<Job> {
+        Job::new(self, false)
+    }
+
+    /// Makes a job that also measures its [GPU time](Job::timings).
+    ///
+    /// # Errors
+    /// If the queue family has no timestamps.
+    pub fn timed_job(&self) -> Result<Job> {
+        Job::new(self, true)
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(self.plan()).finish()
+    }
+}

@@ -1,0 +1,167 @@
+//! The device's handles, and the one owner that each Vulkan object on it has.
+
+use std::ffi::CString;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::prelude::VkResult;
+use ash::vk;
+
+use super::headless::OwnedDevice;
+use super::limits::Limits;
+use super::memory::{Allocator, BlockAllocator};
+use super::options::DeviceOptions;
+use crate::error::{Error, Result};
+use crate::text::one_line;
+
+pub(crate) struct Device {
+    pub instance: ash::Instance,
+    pub physical: vk::PhysicalDevice,
+    pub raw: ash::Device,
+    pub queue_family: u32,
+    pub queue: Option<Arc<Mutex<vk::Queue>>>,
+    pub limits: Limits,
+    pub pipeline_cache: vk::PipelineCache,
+    pub debug_utils: Option<ash::ext::debug_utils::Device>,
+    pub poison_scratch: bool,
+    pub counters: Counters,
+    pub allocator: Box<dyn Allocator>,
+    /// Last, so that a headless device is destroyed after the allocator's memory is freed.
+    pub(super) owner: Option<Arc<OwnedDevice>>,
+}
+
+/// The figures behind [`Stats`](super::Stats).
+#[derive(Default)]
+pub(crate) struct Counters {
+    pub allocations: AtomicU64,
+    pub allocated_bytes: AtomicU64,
+    pub allocations_made: AtomicU64,
+    pub pipelines_created: AtomicU64,
+    pub shaders_compiled: AtomicU64,
+    pub submissions: AtomicU64,
+}
+
+impl Device {
+    /// # Safety
+    /// As for [`Gpu::from_raw`](super::Gpu::from_raw).
+    pub(super) unsafe fn new(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        raw: &ash::Device,
+        queue_family: u32,
+        options: DeviceOptions,
+    ) -> Result<Self> {
+        // SAFETY: the instance is for Vulkan 1.1, and the physical device is one of its own.
+        let limits = unsafe { Limits::query(instance, physical, queue_family) }?;
+        let allocator = match options.allocator {
+            Some(lent) => lent,
+            None => Box::new(BlockAllocator::new(instance, physical, raw)?),
+        };
+        Ok(Self {
+            instance: instance.clone(),
+            physical,
+            raw: raw.clone(),
+            queue_family,
+            queue: options.queue,
+            limits,
+            pipeline_cache: options.pipeline_cache,
+            debug_utils: options.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, raw)),
+            poison_scratch: options.poison_scratch,
+            counters: Counters::default(),
+            allocator,
+            owner: options.owner,
+        })
+    }
+
+    /// A name as debug utils take it, if they are enabled.
+    pub fn label(&self, name: &str) -> Option<CString> {
+        self.debug_utils.as_ref().and_then(|_| CString::new(one_line(name)).ok())
+    }
+
+    /// Takes ownership of an object that `create` has just made on this device, and names it.
+    pub fn own<H: Object>(self: &Arc<Self>, created: VkResult<H>, name: &str) -> Result<Owned<H>> {
+        let handle = created.check(H::CREATE)?;
+        if let (Some(debug_utils), Some(label)) = (&self.debug_utils, self.label(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&label);
+            // SAFETY: the extension is enabled, and no other thread knows the object yet.
+            if let Err(error) = unsafe { debug_utils.set_debug_utils_object_name(&info) } {
+                log::debug!("could not name {name:?}: {error}");
+            }
+        }
+        Ok(Owned { handle, device: self.clone() })
+    }
+}
+
+/// A kind of Vulkan object that is destroyed by one call on the device.
+pub(crate) trait Object: vk::Handle + Copy {
+    /// The function that creates it.
+    const CREATE: &'static str;
+
+    /// # Safety
+    /// The object is `device`'s, and nothing uses it any more.
+    unsafe fn destroy(self, device: &ash::Device);
+}
+
+macro_rules! objects {
+    ($($type:ident: $create:literal, $destroy:ident;)*) => {$(
+        impl Object for vk::$type {
+            const CREATE: &'static str = $create;
+
+            unsafe fn destroy(self, device: &ash::Device) {
+                // SAFETY: the caller's promise.
+                unsafe { device.$destroy(self, None) }
+            }
+        }
+    )*};
+}
+
+objects! {
+    Buffer: "vkCreateBuffer", destroy_buffer;
+    CommandPool: "vkCreateCommandPool", destroy_command_pool;
+    DescriptorPool: "vkCreateDescriptorPool", destroy_descriptor_pool;
+    DescriptorSetLayout: "vkCreateDescriptorSetLayout", destroy_descriptor_set_layout;
+    Fence: "vkCreateFence", destroy_fence;
+    Pipeline: "vkCreateComputePipelines", destroy_pipeline;
+    PipelineLayout: "vkCreatePipelineLayout", destroy_pipeline_layout;
+    QueryPool: "vkCreateQueryPool", destroy_query_pool;
+    ShaderModule: "vkCreateShaderModule", destroy_shader_module;
+}
+
+/// Destroys its object when dropped. Whoever submits work that uses the object keeps this alive
+/// until the work has ended.
+pub(crate) struct Owned<H: Object> {
+    pub handle: H,
+    pub device: Arc<Device>,
+}
+
+impl<H: Object> Drop for Owned<H> {
+    fn drop(&mut self) {
+        // SAFETY: this is the object's only owner, it keeps the device alive, and submissions
+        // that use the object have ended.
+        unsafe { self.handle.destroy(&self.device.raw) }
+    }
+}
+
+/// Turns a Vulkan result into the crate's.
+pub(crate) trait Check<T> {
+    fn check(self, call: &'static str) -> Result<T>;
+}
+
+impl<T> Check<T> for VkResult<T> {
+    fn check(self, call: &'static str) -> Result<T> {
+        self.map_err(|result| match result {
+            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
+            vk::Result::TIMEOUT => Error::Timeout,
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+                Error::OutOfMemory { reason: format!("{call} failed with {result:?}") }
+            }
+            _ => Error::Vulkan { call, code: result.as_raw(), name: format!("{result:?}") },
+        })
+    }
+}
+
+/// Locks a mutex even if a thread panicked while holding it. Nothing that the crate guards is
+/// left half changed by a panic, and drops must work while unwinding.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

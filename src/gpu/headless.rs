@@ -1,0 +1,118 @@
+//! A device of ashsift's own, for programs and tests that have no renderer.
+
+mod choice;
+mod instance;
+
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+
+use self::instance::OwnedInstance;
+use super::{Check, DeviceOptions, Gpu, ValidationLog};
+use crate::error::Result;
+
+/// How [`Gpu::headless_with`] sets up its device.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct HeadlessOptions {
+    device: Option<String>,
+    validation: bool,
+    poison_scratch: bool,
+}
+
+impl HeadlessOptions {
+    /// What [`Gpu::headless`] uses.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the device by its index in Vulkan's list, or by a part of its name in any case.
+    /// This takes precedence over `ASHSIFT_DEVICE`.
+    pub fn device(self, choice: &str) -> Self {
+        Self { device: Some(choice.to_owned()), ..self }
+    }
+
+    /// Turns on Khronos' validation layer, with synchronization validation, and collects its
+    /// messages in [`Gpu::validation_log`]. It is an error if the layer is not installed.
+    pub fn validation(self, enabled: bool) -> Self {
+        Self { validation: enabled, ..self }
+    }
+
+    /// See [`DeviceOptions::poison_scratch`].
+    pub fn poison_scratch(self, enabled: bool) -> Self {
+        Self { poison_scratch: enabled, ..self }
+    }
+}
+
+/// Destroys a device that ashsift created, and then its instance.
+pub(super) struct OwnedDevice {
+    raw: ash::Device,
+    instance: OwnedInstance,
+}
+
+impl OwnedDevice {
+    pub fn validation_log(&self) -> Option<ValidationLog> {
+        self.instance.log.clone()
+    }
+}
+
+impl Drop for OwnedDevice {
+    fn drop(&mut self) {
+        // SAFETY: everything that was made on the device kept this alive, and waited for its own
+        // submissions before it was destroyed.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}
+
+impl Gpu {
+    /// Creates a device of its own, with robust buffer access.
+    ///
+    /// It prefers a discrete GPU, and falls back to a software driver such as lavapipe. The
+    /// environment variable `ASHSIFT_DEVICE` chooses another, as [`HeadlessOptions::device`] does.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`](crate::Error::NoDevice), which says what to install.
+    pub fn headless() -> Result<Self> {
+        Self::headless_with(&HeadlessOptions::new())
+    }
+
+    /// Like [`headless`](Self::headless), with a choice of device or with checks for tests.
+    pub fn headless_with(options: &HeadlessOptions) -> Result<Self> {
+        let instance = OwnedInstance::new(options.validation)?;
+        let wanted = options.device.clone().or_else(|| std::env::var("ASHSIFT_DEVICE").ok());
+        let (physical, family) = choice::choose(&instance.raw, wanted.as_deref().filter(|wanted| !wanted.is_empty()))?;
+        let owner = Arc::new(OwnedDevice { raw: create_device(&instance.raw, physical, family)?, instance });
+
+        // SAFETY: the device was created with one queue of this family.
+        let queue = unsafe { owner.raw.get_device_queue(family, 0) };
+        let lent = DeviceOptions { owner: Some(owner.clone()), ..DeviceOptions::new() };
+        let lent = lent
+            .queue(Arc::new(Mutex::new(queue)))
+            .debug_utils(options.validation)
+            .poison_scratch(options.poison_scratch);
+        // SAFETY: the instance is for Vulkan 1.1 and has debug utils with validation, and `owner`
+        // keeps it and the device alive for as long as the `Gpu` needs them.
+        unsafe { Self::from_raw(&owner.instance.raw, physical, &owner.raw, family, lent) }
+    }
+}
+
+fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, family: u32) -> Result<ash::Device> {
+    // SAFETY: the physical device is this instance's.
+    let (supported, extensions) = unsafe {
+        (instance.get_physical_device_features(physical), instance.enumerate_device_extension_properties(physical))
+    };
+    // A driver that is not fully conformant, such as MoltenVK, must be told that we know.
+    let portability = ash::khr::portability_subset::NAME;
+    let is_portability = instance::lists(&extensions.check("vkEnumerateDeviceExtensionProperties")?, portability);
+    let extensions: Vec<_> = is_portability.then_some(portability.as_ptr()).into_iter().collect();
+
+    let features =
+        vk::PhysicalDeviceFeatures { robust_buffer_access: supported.robust_buffer_access, ..Default::default() };
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_features(&features)
+        .enabled_extension_names(&extensions);
+    // SAFETY: the family, the feature and the extension are all ones that the device listed.
+    unsafe { instance.create_device(physical, &info, None) }.check("vkCreateDevice")
+}

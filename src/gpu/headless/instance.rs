@@ -1,0 +1,110 @@
+//! Loads Vulkan and creates an instance, with the validation layer if asked.
+
+use std::ffi::CStr;
+use std::sync::OnceLock;
+
+use ash::ext::{debug_utils, validation_features};
+use ash::khr::portability_enumeration;
+use ash::vk;
+
+use crate::error::{Error, Result};
+use crate::gpu::{Check, ValidationLog};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+pub(super) const DRIVER_ADVICE: &str =
+    "Install your GPU's Vulkan driver, or lavapipe to run on the CPU (on Debian and Ubuntu: mesa-vulkan-drivers).";
+
+pub(super) struct OwnedInstance {
+    pub raw: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    pub log: Option<ValidationLog>,
+}
+
+impl OwnedInstance {
+    pub fn new(validation: bool) -> Result<Self> {
+        let entry = entry()?;
+        // SAFETY: these two take no handle.
+        let (version, available) =
+            unsafe { (entry.try_enumerate_instance_version(), entry.enumerate_instance_extension_properties(None)) };
+        if version.check("vkEnumerateInstanceVersion")?.is_none() {
+            return Err(Error::NoDevice {
+                reason: "the Vulkan loader is for Vulkan 1.0, and 1.1 is needed. Install a newer one.".into(),
+            });
+        }
+
+        let application = vk::ApplicationInfo::default().engine_name(c"ashsift").api_version(vk::API_VERSION_1_1);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let mut extensions = Vec::new();
+        // Without this the loader hides drivers such as MoltenVK.
+        if lists(&available.check("vkEnumerateInstanceExtensionProperties")?, portability_enumeration::NAME) {
+            extensions.push(portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        if validation {
+            check_layer(entry)?;
+            extensions.extend([debug_utils::NAME.as_ptr(), validation_features::NAME.as_ptr()]);
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
+        }
+
+        // SAFETY: the layer and the extensions were listed, or come with that layer.
+        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
+                return Err(Error::NoDevice { reason: format!("no Vulkan driver was found. {DRIVER_ADVICE}") });
+            }
+            created => created.check("vkCreateInstance")?,
+        };
+        let mut instance = Self { raw, messenger: None, log: validation.then(ValidationLog::new) };
+        if let Some(log) = &instance.log {
+            let functions = debug_utils::Instance::new(entry, &instance.raw);
+            // SAFETY: the extension is enabled, and `drop` destroys the messenger before the log.
+            let messenger = unsafe { functions.create_debug_utils_messenger(&log.messenger_info(), None) }
+                .check("vkCreateDebugUtilsMessengerEXT")?;
+            instance.messenger = Some((functions, messenger));
+        }
+        Ok(instance)
+    }
+}
+
+impl Drop for OwnedInstance {
+    fn drop(&mut self) {
+        // SAFETY: this is their only owner, and the instance's device has been destroyed.
+        unsafe {
+            if let Some((functions, messenger)) = &self.messenger {
+                functions.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+/// The loader. It is never unloaded, because drivers leave threads and exit handlers behind.
+fn entry() -> Result<&'static ash::Entry> {
+    static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
+
+    // SAFETY: this runs the initializers of the system's Vulkan loader, as any Vulkan program does.
+    let load = || {
+        unsafe { ash::Entry::load() }.map_err(|error| Error::NoDevice {
+        reason: format!("the Vulkan loader could not be loaded ({error}). Install it (on Debian and Ubuntu: libvulkan1). {DRIVER_ADVICE}"),
+    })
+    };
+    ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
+}
+
+fn check_layer(entry: &ash::Entry) -> Result<()> {
+    // SAFETY: it takes no handle.
+    let layers = unsafe { entry.enumerate_instance_layer_properties() }.check("vkEnumerateInstanceLayerProperties")?;
+    if layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
+        return Ok(());
+    }
+    Err(Error::unsupported(
+        "validation was asked for, but its layer is not installed. Install the Vulkan SDK (on Debian and Ubuntu: vulkan-validationlayers).",
+    ))
+}
+
+pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}

@@ -1,0 +1,116 @@
+//! Reads a physical device's limits, and checks them against the floor.
+
+use ash::vk;
+
+use crate::capabilities::Capabilities;
+use crate::error::{Error, Result};
+use crate::graph::Use;
+use crate::tuning::{DeviceKind, Tuning};
+
+const NVIDIA: u32 = 0x10de;
+
+pub(crate) struct Limits {
+    pub name: String,
+    pub capabilities: Capabilities,
+    /// The uses whose stages the queue family does not have.
+    pub lacking: Use,
+    /// Valid bits in the queue family's timestamps; 0 if it has none.
+    pub timestamp_bits: u32,
+    /// Nanoseconds in one tick.
+    pub timestamp_period: f32,
+}
+
+impl Limits {
+    /// # Safety
+    /// `instance` is for Vulkan 1.1 or later, and `physical` is one of its devices.
+    pub(super) unsafe fn query(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        queue_family: u32,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (properties, families) = unsafe {
+            (
+                instance.get_physical_device_properties(physical),
+                instance.get_physical_device_queue_family_properties(physical),
+            )
+        };
+        let name = name_of(&properties);
+        let refuse = |reason: String| Err(Error::unsupported(format!("{name} cannot run ashsift: {reason}")));
+
+        let version = (vk::api_version_major(properties.api_version), vk::api_version_minor(properties.api_version));
+        if version < (1, 1) {
+            return refuse(format!("it has Vulkan {}.{}, and 1.1 is needed", version.0, version.1));
+        }
+        let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup).push_next(&mut maintenance);
+        // SAFETY: both instance and device have Vulkan 1.1, of which these structures are part.
+        unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
+
+        let needed =
+            vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+        if !subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE) {
+            return refuse("it has no subgroup operations in compute shaders".into());
+        }
+        if !subgroup.supported_operations.contains(needed) {
+            return refuse(format!("it lacks the subgroup operations {:?}", needed & !subgroup.supported_operations));
+        }
+        let capabilities = capabilities(&properties, &name, maintenance.max_memory_allocation_size);
+        let floor = Capabilities::floor().storage_buffers;
+        if capabilities.storage_buffers < floor {
+            return refuse(format!(
+                "it allows {} storage buffers in a stage, and {floor} are needed",
+                capabilities.storage_buffers
+            ));
+        }
+        let Some(family) =
+            families.get(queue_family as usize).filter(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+        else {
+            return Err(Error::invalid(format!(
+                "queue family {queue_family} is not one of the {} that {name} has, or cannot compute",
+                families.len()
+            )));
+        };
+        Ok(Self {
+            name,
+            capabilities,
+            lacking: if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) { Use::NONE } else { Use::GRAPHICS },
+            timestamp_bits: family.timestamp_valid_bits,
+            timestamp_period: properties.limits.timestamp_period,
+        })
+    }
+}
+
+pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
+    properties
+        .device_name_as_c_str()
+        .map_or_else(|_| "an unnamed device".into(), |name| name.to_string_lossy().into_owned())
+}
+
+fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, allocation_bytes: u64) -> Capabilities {
+    let kind = if properties.device_type == vk::PhysicalDeviceType::CPU {
+        DeviceKind::Software
+    } else if properties.vendor_id == NVIDIA && ["H100", "H200"].iter().any(|model| name.contains(model)) {
+        DeviceKind::Hopper
+    } else {
+        DeviceKind::Other
+    };
+    let limits = &properties.limits;
+    Capabilities {
+        descriptor_bytes: limits.max_storage_buffer_range.into(),
+        // Some drivers report no limit at all. This one keeps sums of sizes far from overflow.
+        buffer_bytes: allocation_bytes.min(1 << 40) & !255,
+        offset_alignment: limits.min_storage_buffer_offset_alignment,
+        group_count: limits.max_compute_work_group_count,
+        invocations: limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]),
+        shared_bytes: limits.max_compute_shared_memory_size,
+        storage_buffers: limits.max_per_stage_descriptor_storage_buffers.min(limits.max_descriptor_set_storage_buffers),
+        uniform_bytes: limits.max_uniform_buffer_range.into(),
+        uniform_alignment: limits.min_uniform_buffer_offset_alignment,
+        uniform_buffers: limits.max_per_stage_descriptor_uniform_buffers,
+        descriptor_sets: limits.max_bound_descriptor_sets,
+        push_bytes: limits.max_push_constants_size,
+        tuning: Tuning::of(kind),
+    }
+}

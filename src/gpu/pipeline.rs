@@ -1,0 +1,143 @@
+//! Compiles shaders into pipelines, and caches both.
+
+use std::ffi::CString;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use ash::vk;
+
+use super::cache::Cache;
+use super::{Device, Owned};
+use crate::abi::Push;
+use crate::error::{Error, Result};
+use crate::graph::{Access, Code, Shader, Slot};
+
+/// Programs keep their own pipelines alive, so these bound only what is kept for later.
+const CACHED_PIPELINES: usize = 512;
+const CACHED_MODULES: usize = 256;
+
+pub(crate) struct Pipeline {
+    pub pipeline: Owned<vk::Pipeline>,
+    pub layout: Owned<vk::PipelineLayout>,
+    /// For each set from 0 up to the highest that the shader uses.
+    pub set_layouts: Vec<Owned<vk::DescriptorSetLayout>>,
+}
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    pipelines: Cache<Arc<Shader>, Arc<Pipeline>, CACHED_PIPELINES>,
+    /// SPIR-V by its source, which pipelines with different constants share.
+    modules: Cache<Arc<str>, Arc<[u32]>, CACHED_MODULES>,
+}
+
+impl Pipelines {
+    pub fn len(&self) -> usize {
+        self.pipelines.len()
+    }
+
+    pub fn get(&self, device: &Arc<Device>, shader: &Arc<Shader>, label: &str) -> Result<Arc<Pipeline>> {
+        self.pipelines.get_or_make(shader, || {
+            let (words, entry, name): (Arc<[u32]>, &str, &str) = match &shader.code {
+                Code::Builtin(builtin) => {
+                    let words = builtin.spirv().as_chunks().0.iter().copied().map(u32::from_le_bytes);
+                    (words.collect(), "main", builtin.name())
+                }
+                Code::Glsl(source) => (self.modules.get_or_make(source, || compile(device, source))?, "main", label),
+                Code::Spirv { words, entry } => (words.clone(), entry, label),
+            };
+            Pipeline::new(device, shader, &words, entry, name).map(Arc::new)
+        })
+    }
+}
+
+#[cfg(feature = "shaderc")]
+fn compile(device: &Device, source: &str) -> Result<Arc<[u32]>> {
+    const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
+
+    let include = |name: &str| INCLUDES.iter().find(|file| file.0 == name).map(|file| file.1);
+    let words = super::glslang::compile("generated", source, include)
+        .map_err(|log| Error::Shader { place: String::new(), log })?;
+    device.counters.shaders_compiled.fetch_add(1, Ordering::Relaxed);
+    Ok(words.into())
+}
+
+#[cfg(not(feature = "shaderc"))]
+fn compile(_device: &Device, _source: &str) -> Result<Arc<[u32]>> {
+    Err(Error::unsupported("grid kernels and tables compile GLSL at run time, which needs ashsift's `shaderc` feature"))
+}
+
+impl Pipeline {
+    pub fn descriptor_type(slot: &Slot) -> vk::DescriptorType {
+        if slot.access == Access::Uniform {
+            vk::DescriptorType::UNIFORM_BUFFER
+        } else {
+            vk::DescriptorType::STORAGE_BUFFER
+        }
+    }
+
+    fn new(device: &Arc<Device>, shader: &Shader, words: &[u32], entry: &str, name: &str) -> Result<Self> {
+        let sets = shader.slots.iter().map(|slot| slot.set + 1).max().unwrap_or(0);
+        let set_layouts = (0..sets).map(|set| set_layout(device, shader, set, name)).collect::<Result<Vec<_>>>()?;
+
+        // A user's shader may take any number of push constants, and a range may be larger.
+        let push_bytes = if shader.takes_shifts() {
+            Push::default().words().len() as u32 * 4
+        } else {
+            device.limits.capabilities.push_bytes & !3
+        };
+        let push_ranges =
+            [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size: push_bytes }];
+        let handles: Vec<_> = set_layouts.iter().map(|layout| layout.handle).collect();
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(&push_ranges);
+        // SAFETY: the sets, their bindings and the range are within the device's limits, which
+        // the graph was checked against.
+        let layout = device.own(unsafe { device.raw.create_pipeline_layout(&info, None) }, name)?;
+
+        // SAFETY: the words come from shaderc, or from a user who promised that they are valid.
+        let module = device.own(
+            unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) },
+            name,
+        )?;
+        let entry = CString::new(entry)
+            .map_err(|_| Error::invalid(format!("the entry point {entry:?} holds a NUL character")))?;
+        let values: Vec<u32> = shader.constants.iter().map(|constant| constant.1).collect();
+        let places: Vec<_> = (0..)
+            .zip(&shader.constants)
+            .map(|(index, constant)| vk::SpecializationMapEntry { constant_id: constant.0, offset: index * 4, size: 4 })
+            .collect();
+        let specialization = vk::SpecializationInfo::default().map_entries(&places).data(bytemuck::cast_slice(&values));
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .module(module.handle)
+            .name(&entry)
+            .specialization_info(&specialization);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        // SAFETY: the layout covers the shader's bindings, and the host's cache, if any, does its
+        // own locking. The one pipeline is null if the call fails, so nothing leaks.
+        let created = unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) };
+        let pipeline = device.own(created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error), name)?;
+
+        device.counters.pipelines_created.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { pipeline, layout, set_layouts })
+    }
+}
+
+fn set_layout(device: &Arc<Device>, shader: &Shader, set: u32, name: &str) -> Result<Owned<vk::DescriptorSetLayout>> {
+    let binding = |slot: &Slot| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(slot.binding)
+            .descriptor_type(Pipeline::descriptor_type(slot))
+            .descriptor_count(1)
+            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+    };
+    let bindings: Vec<_> = shader.slots.iter().filter(|slot| slot.set == set).map(binding).collect();
+    // SAFETY: a shader lists each of its bindings once.
+    device.own(
+        unsafe {
+            device
+                .raw
+                .create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)
+        },
+        name,
+    )
+}

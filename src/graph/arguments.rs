@@ -1,0 +1,158 @@
+//! The checks that every operation makes of its arguments.
+
+use super::{Elements, Extent, Graph, Range, ResourceKind, View};
+use crate::error::{Error, Result};
+
+/// Checks an operation's arguments one by one, then against each other.
+pub(crate) struct Arguments<'a> {
+    graph: &'a Graph,
+    /// The first view of elements, which the others must match.
+    lead: Option<(&'a str, u32)>,
+    limit: Option<(&'a str, Range)>,
+    touched: Vec<Touch<'a>>,
+}
+
+struct Touch<'a> {
+    name: &'a str,
+    range: Range,
+    written: bool,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self { graph, lead: None, limit: None, touched: Vec::new() }
+    }
+
+    /// A view that is read, of the same length as the other inputs.
+    pub fn input(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        self.same_length(name, view)?;
+        self.touch(name, view, false)
+    }
+
+    /// A view that is read and written, of the same length as the inputs.
+    pub fn in_place(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        self.same_length(name, view)?;
+        self.touch(name, view, true)
+    }
+
+    /// A view that is written, with room for the inputs' length and `more`.
+    pub fn output(&mut self, name: &'a str, view: &Elements, more: u32) -> Result<()> {
+        if let Some((lead, len)) = self.lead
+            && u64::from(view.len()) < u64::from(len) + u64::from(more)
+        {
+            let needed =
+                if more == 0 { String::new() } else { format!(", so it needs {}", u64::from(len) + u64::from(more)) };
+            return Err(Error::invalid(format!(
+                "{} holds {} elements, but {lead:?} has {len}{needed}",
+                self.describe(name, view),
+                view.len()
+            )));
+        }
+        self.touch(name, view, true)
+    }
+
+    /// A single value that is written: the first element of `view`.
+    pub fn result<T>(&mut self, name: &'a str, view: &View<T>) -> Result<Range> {
+        let word = self.word(name, view)?;
+        self.touch(name, &Elements::of(word, 4), true)?;
+        Ok(word)
+    }
+
+    /// A single value that is read. It may be the same word as `result`.
+    pub fn start(&mut self, name: &'a str, view: &View<u32>, result: Range) -> Result<Range> {
+        let word = self.word(name, view)?;
+        if word != result {
+            self.touch(name, &Elements::of(word, 4), false)?;
+        }
+        Ok(word)
+    }
+
+    /// A view of any length. It must be this graph's, share the others' limit if it has one, and
+    /// overlap no other if either is written.
+    pub fn touch(&mut self, name: &'a str, view: &Elements, written: bool) -> Result<()> {
+        for range in view.ranges().chain(view.limit) {
+            if self.graph.find(range.resource).is_none() {
+                return Err(Error::invalid(format!(
+                    "{name:?} is a view of another graph, or limited by a count of one"
+                )));
+            }
+        }
+        for range in view.ranges() {
+            let resource = &self.graph.resources[range.resource.index];
+            if written && matches!(resource.kind, ResourceKind::Parameter { .. }) {
+                return Err(Error::invalid(format!(
+                    "{name:?} is written, but {:?} is a parameter or a constant, which is read-only",
+                    resource.name
+                )));
+            }
+            self.touched.push(Touch { name, range, written });
+        }
+        match (self.limit, view.limit) {
+            (Some((other, known)), Some(count)) if known != count => {
+                Err(Error::invalid(format!("{name:?} and {other:?} are limited by different counts")))
+            }
+            (None, Some(count)) => {
+                self.limit = Some((name, count));
+                self.touched.push(Touch { name: "the GPU-side length", range: count, written: false });
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks for overlaps, and gives the inputs' length and the shared limit.
+    pub fn finish(mut self) -> Result<Extent> {
+        self.touched.sort_by_key(|touch| (touch.range.resource, touch.range.offset));
+        // Of the ranges so far, the one that reaches furthest, and the written one that does.
+        let mut furthest: [Option<&Touch>; 2] = [None; 2];
+        for touch in &self.touched {
+            if let Some(earlier) =
+                furthest[usize::from(!touch.written)].filter(|earlier| earlier.range.overlaps(&touch.range))
+            {
+                let (written, other) = if touch.written { (touch, earlier) } else { (earlier, touch) };
+                let resource = &self.graph.resources[touch.range.resource.index].name;
+                let other = if other.name == written.name { "itself".to_owned() } else { format!("{:?}", other.name) };
+                return Err(Error::invalid(format!(
+                    "{:?} is written, but overlaps {other} at byte {} of {resource:?}",
+                    written.name, touch.range.offset
+                )));
+            }
+            for known in &mut furthest[..=usize::from(touch.written)] {
+                let end = |touch: &Touch| (touch.range.resource, touch.range.end());
+                if known.is_none_or(|known| end(known) < end(touch)) {
+                    *known = Some(touch);
+                }
+            }
+        }
+        Ok(Extent { len: self.lead.map_or(0, |lead| lead.1), limit: self.limit.map(|limit| limit.1) })
+    }
+
+    fn same_length(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        let (lead, len) = *self.lead.get_or_insert((name, view.len()));
+        if view.len() != len {
+            return Err(Error::invalid(format!(
+                "{} has {} elements, but {lead:?} has {len}",
+                self.describe(name, view),
+                view.len()
+            )));
+        }
+        Ok(())
+    }
+
+    fn word<T>(&self, name: &str, view: &View<T>) -> Result<Range> {
+        if view.elements.limit.is_some() {
+            return Err(Error::invalid(format!("{name:?} is a single value, so it cannot have a GPU-side length")));
+        }
+        view.elements.range(0, 1).ok_or_else(|| Error::invalid(format!("{name:?} holds 0 elements, but needs 1")))
+    }
+
+    /// The argument's name, and that of the resource behind it if that says more.
+    fn describe(&self, name: &str, view: &Elements) -> String {
+        match view.spans.first().and_then(|span| self.graph.find(span.resource)) {
+            Some(resource) if resource.name != name && view.spans.len() == 1 => {
+                format!("{name:?} (in {:?})", resource.name)
+            }
+            _ => format!("{name:?}"),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The shaders in `glsl/`, and the bindings that each of them mentions.
+
+use super::{Code, Shader, Slot};
+use crate::abi::constant;
+use crate::tuning::Tuning;
+
+/// The roles of [`crate::abi::binding`], with the access that each has.
+pub(crate) mod slot {
+    use crate::abi::binding;
+    use crate::graph::{Access, Slot};
+
+    pub const LIMIT: Slot = Slot::new(binding::LIMIT, Access::Read);
+    pub const INPUT: Slot = Slot::new(binding::INPUT, Access::Read);
+    pub const OUTPUT: Slot = Slot::new(binding::OUTPUT, Access::Write);
+    /// The output, when it is the input too.
+    pub const IN_PLACE: Slot = Slot::new(binding::OUTPUT, Access::Update);
+    pub const FLAGS: Slot = Slot::new(binding::FLAGS, Access::Read);
+    pub const SUMS: Slot = Slot::new(binding::SUMS, Access::Write);
+    pub const GROUP_SUMS: Slot = Slot::new(binding::GROUP_SUMS, Access::Read);
+    pub const TILE_PREFIXES: Slot = Slot::new(binding::TILE_PREFIXES, Access::Read);
+    pub const START: Slot = Slot::new(binding::START, Access::Read);
+    pub const TOTAL: Slot = Slot::new(binding::TOTAL, Access::Write);
+    pub const PASSED: Slot = Slot::new(binding::PASSED, Access::Write);
+    pub const STATE: Slot = Slot::new(binding::STATE, Access::Update);
+}
+
+macro_rules! builtins {
+    ($($variant:ident = $file:literal: $($slot:ident),*;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Builtin {
+            $($variant,)*
+        }
+
+        impl Builtin {
+            #[cfg(test)]
+            const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $file,)*
+                }
+            }
+
+            /// Little-endian SPIR-V.
+            pub fn spirv(self) -> &'static [u8] {
+                match self {
+                    $(Self::$variant => include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".spv")),)*
+                }
+            }
+
+            fn slots(self) -> &'static [Slot] {
+                match self {
+                    $(Self::$variant => &[$(slot::$slot),*],)*
+                }
+            }
+        }
+    };
+}
+
+builtins! {
+    CloseSegments = "close_segments": LIMIT, INPUT, OUTPUT, START, TOTAL;
+    Copy = "copy": LIMIT, INPUT, OUTPUT, START;
+    ElementTotal = "element_total": LIMIT, INPUT, FLAGS, TOTAL;
+    Expand = "expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL;
+    Fill = "fill": LIMIT, INPUT, OUTPUT;
+    Gather = "gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED;
+    GroupCounts = "group_counts": LIMIT, OUTPUT;
+    MaskBits = "mask_bits": LIMIT, FLAGS, SUMS;
+    MaskWords = "mask_words": LIMIT, OUTPUT, FLAGS, SUMS;
+    ReduceTotal = "reduce_total": LIMIT, GROUP_SUMS, TILE_PREFIXES, TOTAL;
+    Scan = "scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
+    ScanLookBack = "scan_look_back": LIMIT, INPUT, OUTPUT, FLAGS, TOTAL, STATE;
+    TilePrefixes = "tile_prefixes": INPUT, OUTPUT, SUMS;
+    TileSums = "tile_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
+}
+
+impl Builtin {
+    /// The shader, with the workgroup that `tuning` gives it.
+    pub fn shader(self, tuning: &Tuning) -> Shader {
+        let shader = Shader { code: Code::Builtin(self), slots: self.slots().to_vec(), constants: Vec::new() };
+        let sized = |shader: Shader, threads: u32| {
+            shader
+                .with(constant::LOCAL_SIZE, threads)
+                .with(constant::THREADS, threads)
+                .with(constant::BLOCKED, tuning.blocked)
+        };
+        match self {
+            Self::CloseSegments | Self::ElementTotal | Self::GroupCounts => shader,
+            Self::Copy | Self::Fill => sized(shader, tuning.copy_threads).with(constant::COPY_QUADS, tuning.copy_quads),
+            Self::Gather => sized(shader, tuning.threads).with(constant::LIST, tuning.gather_list),
+            _ => sized(shader, tuning.threads),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::fs;
+
+    use super::*;
+
+    /// The `(binding, is written)` of each buffer that a module declares.
+    fn declared_bindings(spirv: &[u8]) -> BTreeSet<(u32, bool)> {
+        const OP_TYPE_POINTER: u32 = 32;
+        const OP_VARIABLE: u32 = 59;
+        const OP_DECORATE: u32 = 71;
+        const OP_MEMBER_DECORATE: u32 = 72;
+        const NON_WRITABLE: u32 = 24;
+        const BINDING: u32 = 33;
+
+        let words: Vec<_> = spirv.chunks(4).map(|bytes| u32::from_le_bytes(bytes.try_into().unwrap())).collect();
+        let (mut bindings, mut read_only) = (Vec::new(), BTreeSet::new());
+        let mut rest = &words[5..];
+        while let Some(head) = rest.first() {
+            let (instruction, tail) = rest.split_at((head >> 16) as usize);
+            match (head & 0xffff, &instruction[1..]) {
+                (OP_DECORATE, &[variable, BINDING, number]) => bindings.push((variable, number)),
+                (OP_MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => drop(read_only.insert(block)),
+                (OP_TYPE_POINTER, &[id, _, inner]) | (OP_VARIABLE, &[inner, id, _]) if read_only.contains(&inner) => {
+                    drop(read_only.insert(id))
+                }
+                _ => {}
+            }
+            rest = tail;
+        }
+        bindings.into_iter().map(|(variable, number)| (number, !read_only.contains(&variable))).collect()
+    }
+
+    #[test]
+    fn slots_are_those_that_the_glsl_declares() {
+        for builtin in Builtin::ALL {
+            let listed: BTreeSet<_> = builtin.slots().iter().map(|slot| (slot.binding, slot.access.writes())).collect();
+            assert_eq!(listed, declared_bindings(builtin.spirv()), "{builtin:?}");
+        }
+    }
+
+    #[test]
+    fn stored_spirv_matches_its_sources() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/spirv");
+        let stored = fs::read_to_string(format!("{folder}/sources.hash")).unwrap_or_default();
+        let current = include_str!(concat!(env!("OUT_DIR"), "/sources.hash"));
+        assert_eq!(stored.trim(), current.trim(), "spirv/ is out of date: run scripts/refresh-spirv.sh");
+        for builtin in Builtin::ALL {
+            let stored = fs::read(format!("{folder}/{}.spv", builtin.name())).unwrap();
+            assert_eq!(declared_bindings(&stored), declared_bindings(builtin.spirv()), "{builtin:?}");
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! What to compute, as plain data: resources, views of them, and the nodes that work on those.
+
+mod arguments;
+mod builtin;
+mod commands;
+mod elements;
+mod flags;
+mod node;
+mod pieces;
+mod resource;
+mod shader;
+mod transfer;
+mod uses;
+mod view;
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+pub(crate) use self::arguments::Arguments;
+pub(crate) use self::builtin::{Builtin, slot};
+pub use self::commands::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
+pub(crate) use self::elements::Elements;
+pub use self::flags::Flags;
+pub(crate) use self::node::{Dispatch, Groups, Node};
+pub(crate) use self::pieces::{Extent, Piece, Spread, Tiling, windows};
+pub(crate) use self::resource::{Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
+pub(crate) use self::shader::{Access, Code, Shader, Slot};
+pub use self::uses::Use;
+pub use self::view::{Import, Parameter, View};
+use crate::capabilities::Capabilities;
+use crate::error::{Error, Result};
+
+/// Something that adds work to a [`Graph`]: a built-in operation, a kernel, or one of your own
+/// that is made of those.
+///
+/// An operation only describes work. It never compiles, submits or reads back.
+///
+/// ```
+/// use ashsift::{Capabilities, FlagOffsets, Graph, Operation, Result, View};
+///
+/// /// Counts flags, and keeps the offsets to itself.
+/// struct CountFlags {
+///     flags: View<u32>,
+///     count: View<u32>,
+/// }
+///
+/// impl Operation for CountFlags {
+///     fn name(&self) -> &str {
+///         "count_flags"
+///     }
+///
+///     fn add_to(&self, graph: &mut Graph) -> Result<()> {
+///         let offsets = graph.transient::<u32>("offsets", self.flags.len())?;
+///         graph.add(FlagOffsets::new(&self.flags, offsets, &self.count))
+///     }
+/// }
+///
+/// let mut graph = Graph::new("example", Capabilities::floor());
+/// let flags = graph.import("flags", 1000)?.view();
+/// let count = graph.import("count", 1)?.view();
+/// graph.add(CountFlags { flags, count })?;
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+pub trait Operation {
+    /// What errors, plans, timings and debug labels call the operation, unless it is added with
+    /// [`Graph::add_named`].
+    fn name(&self) -> &str;
+
+    /// Adds the work. Call it through [`Graph::add`], which undoes everything if it fails.
+    fn add_to(&self, graph: &mut Graph) -> Result<()>;
+}
+
+impl<O: Operation + ?Sized> Operation for &O {
+    fn name(&self) -> &str {
+        (**self).name()
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        (**self).add_to(graph)
+    }
+}
+
+/// A description of work on the GPU, to be compiled into a [`Program`](crate::Program).
+///
+/// Declare resources, then add operations on views of them. The result is always that of running
+/// the operations in the order in which they were added.
+#[derive(Clone)]
+pub struct Graph {
+    name: String,
+    capabilities: Capabilities,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) nodes: Vec<Node>,
+    /// The names of the outermost operations, which is what timings are given for.
+    pub(crate) operations: Vec<String>,
+    /// Shaders that the same operations would use at other sizes, each with its operation's name.
+    pub(crate) reserved: Vec<(String, Arc<Shader>)>,
+    /// Declared uses before and after the graph. The last for an import counts.
+    pub(crate) declarations: Vec<(ResourceId, Use, Use)>,
+    /// One copy of each shader, shared by all nodes that use it.
+    shaders: HashSet<Arc<Shader>>,
+    /// The operations that are being added, outermost first.
+    open: Vec<String>,
+}
+
+impl Graph {
+    /// Starts an empty graph for a device with the given limits.
+    pub fn new(name: &str, capabilities: Capabilities) -> Self {
+        Self {
+            name: name.to_owned(),
+            capabilities,
+            resources: Vec::new(),
+            nodes: Vec::new(),
+            operations: Vec::new(),
+            reserved: Vec::new(),
+            declarations: Vec::new(),
+            shaders: HashSet::new(),
+            open: Vec::new(),
+        }
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The limits that it is built for.
+    pub fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    /// Declares a slot for `len` elements of a buffer that you own and [bind](crate::Job::bind).
+    ///
+    /// # Errors
+    /// Here and for the other resources, `T`'s size must be a multiple of 4 bytes, and `len` at
+    /// most 2³² − 1. An import must also fit one buffer: for more, [concatenate](View::concat).
+    pub fn import<T: Pod>(&mut self, name: &str, len: usize) -> Result<Import<T>> {
+        let id = self.add_typed::<T>(name, len, ResourceKind::import())?;
+        Ok(Import::new(id, len as u32))
+    }
+
+    /// Declares `len` elements of scratch memory, which hold garbage when a run starts.
+    /// Transients whose lifetimes don't overlap share memory.
+    pub fn transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
+        self.transient_view(name, len, false)
+    }
+
+    /// Like [`transient`](Self::transient), but all zeros when a run starts.
+    pub fn zeroed_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
+        self.transient_view(name, len, true)
+    }
+
+    /// Declares a read-only value that you [set](crate::Job::set) before a run.
+    pub fn parameter<T: Pod>(&mut self, name: &str) -> Result<Parameter<T>> {
+        Ok(Parameter::new(self.add_typed::<T>(name, 1, ResourceKind::Parameter { initial: None })?))
+    }
+
+    /// Declares read-only data that is the same in every run, such as a small look-up table.
+    /// Each job keeps a copy in host-visible memory, so no queue is needed to upload it.
+    pub fn constant<T: Pod>(&mut self, name: &str, values: &[T]) -> Result<View<T>> {
+        let initial = Some(bytemuck::cast_slice(values).into());
+        let id = self.add_typed::<T>(name, values.len(), ResourceKind::Parameter { initial })?;
+        Ok(View::whole(id, values.len() as u32))
+    }
+
+    /// Says how the buffer bound to `import` is used before the graph and after it, so that
+    /// [`Job::record`](crate::Job::record) emits only the barriers that those uses need.
+    ///
+    /// `before` is the last write and every read since. `after` is every read up to the next
+    /// write, and that write. Both default to [`Use::ANY`].
+    pub fn declare_use<T>(&mut self, import: Import<T>, before: Use, after: Use) -> Result<()> {
+        if self.find(import.id).is_none() {
+            return Err(Error::invalid("declare_use was given an import of another graph").at(&self.place()));
+        }
+        self.declarations.push((import.id, before, after));
+        Ok(())
+    }
+
+    /// Adds an operation. If that fails, the graph is as it was.
+    pub fn add(&mut self, operation: impl Operation) -> Result<()> {
+        self.scope(operation.name(), |graph| operation.add_to(graph))
+    }
+
+    /// Like [`add`](Self::add), under a name of your choice.
+    pub fn add_named(&mut self, name: &str, operation: impl Operation) -> Result<()> {
+        self.scope(name, |graph| operation.add_to(graph))
+    }
+
+    /// Runs `build` as one operation: its errors say where they arose, and undo what it added.
+    pub(crate) fn scope<R>(&mut self, name: &str, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let lengths = (
+            self.resources.len(),
+            self.nodes.len(),
+            self.operations.len(),
+            self.reserved.len(),
+            self.declarations.len(),
+        );
+        if self.open.is_empty() {
+            self.operations.push(name.to_owned());
+        }
+        self.open.push(name.to_owned());
+        let result = build(self).map_err(|error| error.at(&self.place()));
+        self.open.pop();
+        if result.is_err() {
+            self.resources.truncate(lengths.0);
+            self.nodes.truncate(lengths.1);
+            self.operations.truncate(lengths.2);
+            self.reserved.truncate(lengths.3);
+            self.declarations.truncate(lengths.4);
+        }
+        result
+    }
+
+    /// The graph and the operations that are being added, as `cull/visible`.
+    fn place(&self) -> String {
+        self.open.iter().fold(self.name.clone(), |place, name| place + "/" + name)
+    }
+
+    /// `name`, under the operations that are being added.
+    fn path(&self, name: &str) -> String {
+        self.open.iter().flat_map(|open| [open, "/"]).chain([name]).collect()
+    }
+
+    /// Adds a pass to the open operation. The dispatches' writes must be disjoint or atomic.
+    pub(crate) fn add_pass(&mut self, name: &str, shader: Shader, dispatches: impl IntoIterator<Item = Dispatch>) {
+        let dispatches: Vec<_> = dispatches.into_iter().filter(Dispatch::writes_anything).collect();
+        if dispatches.is_empty() {
+            return self.reserve(shader);
+        }
+        let shader = self.share(shader);
+        let operation = self.operations.len().saturating_sub(1);
+        self.nodes.push(Node { label: self.path(name), operation, shader, dispatches });
+    }
+
+    /// Has the program create a pipeline that this graph does not use, so that the same graph
+    /// rebuilt at another size finds every one of its pipelines in the cache.
+    pub(crate) fn reserve(&mut self, shader: Shader) {
+        let shader = self.share(shader);
+        self.reserved.push((self.open.join("/"), shader));
+    }
+
+    fn share(&mut self, shader: Shader) -> Arc<Shader> {
+        if let Some(known) = self.shaders.get(&shader) {
+            return known.clone();
+        }
+        let shader = Arc::new(shader);
+        self.shaders.insert(shader.clone());
+        shader
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph").field("name", &self.name).field("operations", &self.operations).finish_non_exhaustive()
+    }
+}

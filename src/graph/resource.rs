@@ -1,0 +1,142 @@
+//! The memory that a graph works on, and how a graph declares it.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytemuck::Pod;
+
+use super::{Elements, Graph, View};
+use crate::error::{Error, Result};
+
+/// Every transient and parameter starts at a multiple of this, which suits any descriptor.
+pub(crate) const TRANSIENT_ALIGNMENT: u64 = 256;
+
+/// Names a resource of one graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ResourceId {
+    pub index: usize,
+    /// Unique in the process, so that a handle from another graph, or one left over from a
+    /// failed `add`, is never taken for the resource that has its index here.
+    serial: u64,
+}
+
+/// Bytes of a resource. Both numbers are multiples of 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Range {
+    pub resource: ResourceId,
+    pub offset: u64,
+    pub bytes: u64,
+}
+
+impl Range {
+    pub fn end(&self) -> u64 {
+        self.offset + self.bytes
+    }
+
+    /// `count` words from word `first` on.
+    pub fn words(&self, first: u32, count: u32) -> Self {
+        let part =
+            Self { resource: self.resource, offset: self.offset + u64::from(first) * 4, bytes: u64::from(count) * 4 };
+        debug_assert!(part.end() <= self.end());
+        part
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.resource == other.resource && self.offset < other.end() && other.offset < self.end()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Resource {
+    pub id: ResourceId,
+    pub name: String,
+    pub bytes: u64,
+    pub kind: ResourceKind,
+}
+
+#[derive(Clone)]
+pub(crate) enum ResourceKind {
+    Import {
+        /// A `Buffer<u8>` that every job starts out bound to. The graph only keeps it alive.
+        preset: Option<Arc<dyn Any + Send + Sync>>,
+    },
+    Transient {
+        zeroed: bool,
+    },
+    Parameter {
+        /// The value, if it needs no `set`.
+        initial: Option<Arc<[u8]>>,
+    },
+}
+
+impl ResourceKind {
+    pub fn import() -> Self {
+        Self::Import { preset: None }
+    }
+}
+
+impl Graph {
+    /// The resource, if `id` is one of this graph's.
+    pub(crate) fn find(&self, id: ResourceId) -> Option<&Resource> {
+        self.resources.get(id.index).filter(|resource| resource.id == id)
+    }
+
+    /// Adds a resource that lies in one buffer, and returns the whole of it.
+    pub(crate) fn add_resource(&mut self, name: &str, bytes: u64, kind: ResourceKind) -> Result<Range> {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+        let limit = self.capabilities.buffer_bytes;
+        if bytes > limit {
+            let reason = format!("{name:?} takes {bytes} bytes, but one buffer holds at most {limit}");
+            return Err(Error::too_large(reason).at(&self.place()));
+        }
+        let id = ResourceId { index: self.resources.len(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) };
+        self.resources.push(Resource { id, name: self.path(name), bytes, kind });
+        Ok(Range { resource: id, offset: 0, bytes })
+    }
+
+    /// Scratch words in one span, for an operation's own use.
+    pub(crate) fn scratch(&mut self, name: &str, words: u32) -> Result<Range> {
+        self.add_resource(name, u64::from(words) * 4, ResourceKind::Transient { zeroed: false })
+    }
+
+    pub(super) fn add_typed<T: Pod>(&mut self, name: &str, len: usize, kind: ResourceKind) -> Result<ResourceId> {
+        let size = self.element_size::<T>(name, len)?;
+        Ok(self.add_resource(name, u64::from(size) * len as u64, kind)?.resource)
+    }
+
+    pub(super) fn transient_view<T: Pod>(&mut self, name: &str, len: usize, zeroed: bool) -> Result<View<T>> {
+        let size = self.element_size::<T>(name, len)?;
+        Ok(View::from_elements(self.transient_elements(name, size, len as u32, zeroed)?))
+    }
+
+    /// A transient of `len` elements of `size` bytes, in as many buffers as that takes.
+    pub(crate) fn transient_elements(&mut self, name: &str, size: u32, len: u32, zeroed: bool) -> Result<Elements> {
+        // An element that no buffer holds is refused by the first `add_resource`.
+        let per_buffer = (self.capabilities.buffer_bytes / u64::from(size)).clamp(1, u32::MAX.into()) as u32;
+        let mut parts = Vec::new();
+        for first in (0..len).step_by(per_buffer as usize) {
+            let count = per_buffer.min(len - first);
+            let range =
+                self.add_resource(name, u64::from(count) * u64::from(size), ResourceKind::Transient { zeroed })?;
+            parts.push(Elements::of(range, size));
+        }
+        Elements::concat(u64::from(size) * 8, &parts)
+    }
+
+    fn element_size<T>(&self, name: &str, len: usize) -> Result<u32> {
+        let size = size_of::<T>();
+        let error = if size == 0 || !size.is_multiple_of(4) {
+            Error::invalid(format!("{name:?} has elements of {size} bytes, which is not a positive multiple of 4"))
+        } else if u32::try_from(len).is_err() {
+            Error::too_large(format!("{name:?} has {len} elements, but a view holds at most {}", u32::MAX))
+        } else if size as u64 > self.capabilities.window_bytes() {
+            let limit = self.capabilities.window_bytes();
+            Error::too_large(format!("{name:?} has elements of {size} bytes, but one descriptor reaches {limit}"))
+        } else {
+            return Ok(size as u32);
+        };
+        Err(error.at(&self.place()))
+    }
+}

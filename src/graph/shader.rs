@@ -1,0 +1,88 @@
+//! A shader as data: its code, its bindings and its specialization. Equal ones share a pipeline.
+
+use std::sync::Arc;
+
+use super::{Builtin, Use};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Code {
+    Builtin(Builtin),
+    /// Source that is compiled when the program is. It can include `glsl/include/`, and takes its
+    /// bindings and push constants as the built-in shaders do.
+    Glsl(Arc<str>),
+    /// A user's module, which knows nothing of shifts: its descriptors start exactly where its
+    /// ranges do, and its push constants are its own.
+    Spirv {
+        words: Arc<[u32]>,
+        entry: Arc<str>,
+    },
+}
+
+/// What a dispatch does with a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    /// Reads and writes, atomics included.
+    Update,
+    /// Reads it as a uniform buffer.
+    Uniform,
+}
+
+impl Access {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Update)
+    }
+
+    pub fn uses(self) -> Use {
+        match self {
+            Self::Read => Use::COMPUTE_READ,
+            Self::Write => Use::COMPUTE_WRITE,
+            Self::Update => Use::COMPUTE,
+            Self::Uniform => Use::COMPUTE_UNIFORM,
+        }
+    }
+}
+
+/// One of a shader's buffer bindings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub set: u32,
+    pub binding: u32,
+    pub access: Access,
+}
+
+impl Slot {
+    /// A binding of set 0.
+    pub const fn new(binding: u32, access: Access) -> Self {
+        Self { set: 0, binding, access }
+    }
+
+    pub fn same_binding(&self, other: &Self) -> bool {
+        (self.set, self.binding) == (other.set, other.binding)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shader {
+    pub code: Code,
+    /// Every binding that the code mentions, even where a constant or an option switches it off.
+    pub slots: Vec<Slot>,
+    /// Specialization constants, as `(id, bits)`.
+    pub constants: Vec<(u32, u32)>,
+}
+
+impl Shader {
+    /// Sets a specialization constant.
+    #[must_use]
+    pub fn with(mut self, id: u32, value: impl Into<u32>) -> Self {
+        self.constants.retain(|constant| constant.0 != id);
+        self.constants.push((id, value.into()));
+        self
+    }
+
+    /// Whether it follows `glsl/include/binding.glsl`.
+    pub fn takes_shifts(&self) -> bool {
+        !matches!(self.code, Code::Spirv { .. })
+    }
+}

@@ -1,0 +1,220 @@
+//! Typed handles to a graph's resources, and views of them.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use bytemuck::Pod;
+
+use super::{Elements, ResourceId};
+use crate::error::{Error, Result};
+
+/// A packed sequence of `T` in a graph's resources. Every operation takes views.
+///
+/// A view may be *chunked*, made of several spans by [`concat`](Self::concat), and the views of
+/// one operation may be cut at different places. It may be *limited*, with a length that only
+/// the GPU knows. Cloning is cheap.
+///
+/// ```
+/// # use ashsift::{Capabilities, Graph, View};
+/// # let mut graph = Graph::new("example", Capabilities::floor());
+/// let first = graph.import::<f32>("first page", 1000)?;
+/// let second = graph.import::<f32>("second page", 500)?;
+/// let live = graph.parameter::<u32>("live")?;
+///
+/// let column = View::concat([first.slice(10..)?, second.view()])?.limited_by(live)?;
+/// assert_eq!(column.len(), 1490);
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+pub struct View<T> {
+    pub(crate) elements: Elements,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> View<T> {
+    const BITS: u64 = size_of::<T>() as u64 * 8;
+
+    pub(crate) fn from_elements(elements: Elements) -> Self {
+        debug_assert_eq!(elements.bits, Self::BITS);
+        Self { elements, element: PhantomData }
+    }
+
+    pub(super) fn whole(resource: ResourceId, len: u32) -> Self {
+        Self::from_elements(Elements::from_runs(Self::BITS, [(resource, 0, len)]))
+    }
+
+    fn check_element_size() -> Result<()> {
+        if Self::BITS > 0 && Self::BITS.is_multiple_of(32) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "a view cannot have elements of {} bytes, which is not a positive multiple of 4",
+            size_of::<T>()
+        )))
+    }
+
+    /// Joins views into one chunked view, without moving data. Parts may be empty.
+    ///
+    /// # Errors
+    /// If a part is limited, or there are more than 2³² − 1 elements.
+    pub fn concat(parts: impl IntoIterator<Item = impl Into<Self>>) -> Result<Self> {
+        Self::check_element_size()?;
+        let parts: Vec<_> = parts.into_iter().map(|part| part.into().elements).collect();
+        Elements::concat(Self::BITS, &parts).map(Self::from_elements)
+    }
+
+    /// The number of elements. For a limited view this is its capacity.
+    pub fn len(&self) -> usize {
+        self.elements.len() as usize
+    }
+
+    /// Whether [`len`](Self::len) is 0.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A part of the view.
+    ///
+    /// # Errors
+    /// If the range reaches past the end, or the view is limited.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        self.elements.slice(range).map(Self::from_elements)
+    }
+
+    /// The first `min(count, len)` elements, where `count` is read when the GPU gets there.
+    ///
+    /// The limited views of one operation must share one count, which then limits its other
+    /// views too. Elements past it are neither counted nor written.
+    ///
+    /// # Errors
+    /// If `count` is not exactly one `u32`, or either view is limited already.
+    pub fn limited_by(&self, count: impl Into<View<u32>>) -> Result<Self> {
+        self.elements.limited_by(&count.into().elements).map(Self::from_elements)
+    }
+
+    /// The same bytes as elements of another type.
+    ///
+    /// # Errors
+    /// If a chunk is no whole number of `U`, or the sizes differ and the view is limited.
+    pub fn cast<U: Pod>(&self) -> Result<View<U>> {
+        View::<U>::check_element_size()?;
+        self.elements.recut(View::<U>::BITS).map(View::from_elements)
+    }
+}
+
+impl<T> Clone for View<T> {
+    fn clone(&self) -> Self {
+        Self { elements: self.elements.clone(), element: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for View<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View")
+            .field("len", &self.elements.len())
+            .field("chunks", &self.elements.spans.len())
+            .field("limited", &self.elements.limit.is_some())
+            .finish()
+    }
+}
+
+impl<T> From<&View<T>> for View<T> {
+    fn from(view: &Self) -> Self {
+        view.clone()
+    }
+}
+
+/// A slot for a buffer that you own, from [`Graph::import`](crate::Graph::import). Pass it to
+/// operations as a [`View`], and to [`Job::bind`](crate::Job::bind).
+pub struct Import<T> {
+    pub(crate) id: ResourceId,
+    len: u32,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Import<T> {
+    pub(crate) fn new(id: ResourceId, len: u32) -> Self {
+        Self { id, len, element: PhantomData }
+    }
+
+    /// All of it.
+    pub fn view(self) -> View<T> {
+        View::whole(self.id, self.len)
+    }
+
+    /// See [`View::slice`].
+    pub fn slice(self, range: impl RangeBounds<usize>) -> Result<View<T>> {
+        self.view().slice(range)
+    }
+
+    /// See [`View::limited_by`].
+    pub fn limited_by(self, count: impl Into<View<u32>>) -> Result<View<T>> {
+        self.view().limited_by(count)
+    }
+}
+
+/// A value that you set before a run, from [`Graph::parameter`](crate::Graph::parameter). Pass it
+/// to operations as a read-only [`View`] of one element, and to [`Job::set`](crate::Job::set).
+pub struct Parameter<T> {
+    pub(crate) id: ResourceId,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Parameter<T> {
+    pub(super) fn new(id: ResourceId) -> Self {
+        Self { id, element: PhantomData }
+    }
+
+    /// The value, as a view of one element.
+    pub fn view(self) -> View<T> {
+        View::whole(self.id, 1)
+    }
+}
+
+/// What `derive` would give, without asking the same of `T`.
+macro_rules! handle_traits {
+    ($handle:ident) => {
+        impl<T> Clone for $handle<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $handle<T> {}
+
+        impl<T> PartialEq for $handle<T> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id
+            }
+        }
+
+        impl<T> Eq for $handle<T> {}
+
+        impl<T> std::hash::Hash for $handle<T> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+
+        impl<T> fmt::Debug for $handle<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($handle)).field(&self.id.index).finish()
+            }
+        }
+
+        impl<T: Pod> From<$handle<T>> for View<T> {
+            fn from(handle: $handle<T>) -> Self {
+                handle.view()
+            }
+        }
+
+        impl<T: Pod> From<&$handle<T>> for View<T> {
+            fn from(handle: &$handle<T>) -> Self {
+                handle.view()
+            }
+        }
+    };
+}
+
+handle_traits!(Import);
+handle_traits!(Parameter);

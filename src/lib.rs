@@ -1,0 +1,47 @@
+#![doc = include_str!("../README.md")]
+
+mod abi;
+mod bounds;
+mod capabilities;
+mod error;
+mod exec;
+mod gpu;
+mod graph;
+mod ops;
+mod plan;
+mod text;
+mod tuning;
+mod usage;
+
+pub use crate::capabilities::Capabilities;
+pub use crate::error::{Error, Result};
+pub use crate::exec::{Bindable, Job, Program, Timings};
+pub use crate::gpu::{Buffer, BufferOptions, Gpu, HeadlessOptions, Stats, ValidationLog};
+pub use crate::graph::{
+    DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import, Operation,
+    Parameter, Use, View,
+};
+pub use crate::ops::{
+    Compact, FlagOffsets, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    SegmentedLayoutOutputs,
+};
+pub use crate::plan::Plan;
+pub use crate::usage::BufferUsage;
+
+/// What a host needs to run ashsift on its own device, in its own command buffers.
+///
+/// Start at [`Gpu::from_raw`], and end at [`Job::record`]. These, [`Gpu::raw_handles`] and
+/// [`Buffer::raw_handle`] are the only other places where a Vulkan type appears.
+pub mod raw {
+    pub use ash;
+
+    pub use crate::exec::Span;
+    pub use crate::gpu::{Allocation, AllocationRequest, Allocator, DeviceOptions, Handles, MemoryLocation};
+}
+
+/// The tuning table, for this repository's tests and benchmarks. It may change in any release.
+#[cfg(feature = "unstable-tuning")]
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::tuning::{DeviceKind, LookBack, Tuning};
+}

@@ -1,0 +1,164 @@
+//! The one form in which operations consume flags: bits, and a count for each tile.
+//! `glsl/include/flags.glsl` and `mask.glsl` read it.
+
+use super::operator::Operator;
+use super::prefix::{Prefix, TileSums};
+use crate::abi::{constant, option};
+use crate::error::Result;
+use crate::graph::{Builtin, Dispatch, Elements, Graph, Piece, Range, Shader, Spread, Tiling, slot};
+use crate::tuning::Tuning;
+
+/// Tiles of packed flags that one workgroup counts.
+const PACKED_TILES_PER_GROUP: u32 = 8;
+
+/// What a flag above 1 counts as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Counting {
+    /// As much as it says.
+    Sum,
+    /// As 1.
+    Nonzero,
+}
+
+/// Where a pass finds the flags of each piece.
+pub(super) struct Bits {
+    flags: Elements,
+    counting: Counting,
+    /// For each piece, the bits that a pass made from the flags' words.
+    stored: Option<Vec<Range>>,
+}
+
+impl Bits {
+    /// The caller's flags, as they are.
+    pub fn given(flags: &Elements) -> Self {
+        Self::counted(flags, Counting::Nonzero)
+    }
+
+    fn counted(flags: &Elements, counting: Counting) -> Self {
+        // Packed flags are never above 1.
+        let counting = if flags.bits == 1 { Counting::Nonzero } else { counting };
+        Self { flags: flags.clone(), counting, stored: None }
+    }
+
+    /// Adds the pass that counts each tile, and that packs the flags if they are words.
+    pub fn count_tiles(mut self, graph: &mut Graph, tiling: &Tiling) -> Result<(Self, TileSums)> {
+        let sums = TileSums::new(graph, tiling, Operator::COUNT)?;
+        let mut spread = Spread::EVEN;
+        let mut stored = None;
+        if self.flags.bits == 1 {
+            spread.tiles = PACKED_TILES_PER_GROUP;
+        } else {
+            let marks = |piece: &Piece| if self.counting == Counting::Sum { piece.tiles } else { 0 };
+            let bits = tiling.pieces.iter().map(|piece| graph.scratch("mask", piece.len.div_ceil(32) + marks(piece)));
+            stored = Some(bits.collect::<Result<Vec<_>>>()?);
+        }
+        let dispatches = tiling.dispatches(graph, spread, |piece, dispatch| {
+            self.bind(piece, dispatch);
+            dispatch
+                .bind(slot::OUTPUT, stored.as_ref().map(|stored| stored[piece.index]))
+                .bind(slot::SUMS, sums.of(piece));
+        })?;
+        graph.add_pass("mask", self.counting_shader(&graph.capabilities().tuning()), dispatches);
+        self.stored = stored;
+        Ok((self, sums))
+    }
+
+    pub fn counting_shader(&self, tuning: &Tuning) -> Shader {
+        if self.flags.bits == 1 {
+            Builtin::MaskBits.shader(tuning)
+        } else {
+            Builtin::MaskWords.shader(tuning).with(constant::SUMMED, self.counting == Counting::Sum)
+        }
+    }
+
+    /// Whether a pass reads bits, rather than a word for each flag.
+    pub fn is_packed(&self) -> bool {
+        self.stored.is_some() || self.flags.bits == 1
+    }
+
+    pub fn bind(&self, piece: &Piece, dispatch: &mut Dispatch) {
+        if let Some(stored) = &self.stored {
+            dispatch.bind(slot::FLAGS, stored[piece.index]);
+        } else {
+            dispatch.push.flag_bit = self.flags.locate(piece.first).map_or(0, |(_, bit)| (bit % 32) as u32);
+            dispatch.bind(slot::FLAGS, piece.of(&self.flags));
+        }
+    }
+}
+
+/// Flags that are ready to be expanded or gathered by, with the pieces that they were cut into.
+pub(super) struct Mask {
+    pub tiling: Tiling,
+    bits: Bits,
+    /// `None` for a small input, where each workgroup counts the earlier flags again.
+    prefix: Option<Prefix>,
+}
+
+impl Mask {
+    /// Adds the passes that prepare `flags`. `tiling` must be cut for every view that the
+    /// mask's consumers read or write element by element.
+    pub fn new(graph: &mut Graph, tiling: Tiling, flags: &Elements, counting: Counting) -> Result<Self> {
+        let tuning = graph.capabilities().tuning();
+        let bits = Bits::counted(flags, counting);
+        if tiling.fits(tuning.direct_tiles) {
+            graph.reserve(bits.counting_shader(&tuning));
+            Prefix::reserve(graph, Operator::COUNT);
+            return Ok(Self { tiling, bits, prefix: None });
+        }
+        let (bits, sums) = bits.count_tiles(graph, &tiling)?;
+        Ok(Self { tiling, bits, prefix: Some(sums.into_prefix(graph, tuning.flat_tiles)?) })
+    }
+
+    /// One dispatch for each piece, which reads the mask and which `bind` completes.
+    pub fn dispatches(
+        &self,
+        graph: &mut Graph,
+        spread: Spread,
+        mut bind: impl FnMut(&Piece, &mut Dispatch),
+    ) -> Result<Vec<Dispatch>> {
+        self.tiling.dispatches(graph, spread, |piece, dispatch| {
+            self.bits.bind(piece, dispatch);
+            if let Some(prefix) = &self.prefix {
+                prefix.bind(piece, dispatch);
+            }
+            bind(piece, dispatch);
+        })
+    }
+
+    /// Adds a pass made of [`dispatches`](Self::dispatches).
+    pub fn add_pass(&self, graph: &mut Graph, name: &str, shader: Shader, dispatches: Vec<Dispatch>) {
+        let variant = |direct: bool| {
+            shader
+                .clone()
+                .with(constant::SUMMED, self.bits.counting == Counting::Sum)
+                .with(constant::DIRECT, direct)
+                .with(constant::PACKED, !direct || self.bits.flags.bits == 1)
+        };
+        graph.reserve(variant(self.prefix.is_some()));
+        graph.add_pass(name, variant(self.prefix.is_none()), dispatches);
+    }
+
+    /// Adds the pass that writes the count before each flag.
+    pub fn expand(&self, graph: &mut Graph, to: &Expansion) -> Result<()> {
+        let dispatches = self.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+            dispatch
+                .bind(slot::INPUT, piece.of(&self.bits.flags).filter(|_| self.bits.counting == Counting::Sum))
+                .bind(slot::OUTPUT, piece.of(to.offsets))
+                .bind_optional(slot::START, option::START, to.start)
+                .bind_optional(slot::TOTAL, option::TOTAL, to.total.filter(|_| piece.may_end))
+                .option(option::INCLUSIVE, to.inclusive);
+        })?;
+        self.add_pass(graph, "expand", Builtin::Expand.shader(&graph.capabilities().tuning()), dispatches);
+        Ok(())
+    }
+}
+
+/// What [`Mask::expand`] writes.
+pub(super) struct Expansion<'a> {
+    pub offsets: &'a Elements,
+    /// Only for [`Counting::Nonzero`].
+    pub inclusive: bool,
+    /// Must not be `total`.
+    pub start: Option<Range>,
+    pub total: Option<Range>,
+}

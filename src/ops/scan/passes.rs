@@ -1,0 +1,143 @@
+//! The three ways to scan, and the choice among them.
+
+use crate::abi::{constant, option};
+use crate::error::Result;
+use crate::graph::{
+    Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, ResourceKind, Shader, Spread, Tiling, slot,
+};
+use crate::ops::mask::Bits;
+use crate::ops::operator::Operator;
+use crate::ops::prefix::{Prefix, TileSums};
+use crate::tuning::{LookBack, Tuning};
+
+/// A scan whose arguments have been checked.
+pub(super) struct Passes<'a> {
+    pub operator: Operator,
+    pub input: &'a Elements,
+    pub output: &'a Elements,
+    pub flags: Option<&'a Elements>,
+    pub total: Option<Range>,
+    pub inclusive: bool,
+    pub in_place: bool,
+}
+
+impl Passes<'_> {
+    pub fn add_to(&self, graph: &mut Graph, extent: Extent) -> Result<()> {
+        let capabilities = graph.capabilities();
+        let tuning = capabilities.tuning();
+        let views: Vec<_> = [self.input, self.output].into_iter().chain(self.flags).collect();
+        let tiling = Tiling::new(&capabilities, &views, extent, tuning.tile());
+        let mut bits = self.flags.map(Bits::given);
+        self.reserve_all(graph, &tuning);
+
+        // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
+        if tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
+            let dispatches = tiling
+                .dispatches(graph, Spread::EVEN, |piece, dispatch| self.bind_scan(bits.as_ref(), piece, dispatch))?;
+            graph.add_pass("scan", self.direct_shader(&tuning), dispatches);
+            return Ok(());
+        }
+        // The other ways read the flags twice, so words are worth packing first.
+        if let Some(words) = bits.take_if(|bits| !bits.is_packed()) {
+            bits = Some(words.count_tiles(graph, &tiling)?.0);
+        }
+        let suits = |look_back: &LookBack| {
+            tiling.tiles() >= look_back.min_tiles
+                && tiling.fits(capabilities.group_count[0].saturating_sub(look_back.lag))
+        };
+        match self.look_back_settings(&tuning).filter(suits) {
+            Some(settings) => self.look_back(graph, &tiling, bits.as_ref(), settings),
+            None => self.reduce_then_scan(graph, &tiling, bits.as_ref()),
+        }
+    }
+
+    fn look_back(&self, graph: &mut Graph, tiling: &Tiling, bits: Option<&Bits>, settings: LookBack) -> Result<()> {
+        // Two words for the ticket, then two for each tile.
+        let state = graph.add_resource(
+            "look-back state",
+            (u64::from(tiling.tiles()) + 1) * 8,
+            ResourceKind::Transient { zeroed: true },
+        )?;
+        let dispatches =
+            tiling.dispatches(graph, Spread { spare: settings.lag, ..Spread::EVEN }, |piece, dispatch| {
+                self.bind_scan(bits, piece, dispatch);
+                dispatch.bind(slot::STATE, state);
+            })?;
+        graph.add_pass("look back", self.look_back_shader(&graph.capabilities().tuning(), settings), dispatches);
+        Ok(())
+    }
+
+    fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling, bits: Option<&Bits>) -> Result<()> {
+        let tuning = graph.capabilities().tuning();
+        let sums = TileSums::new(graph, tiling, self.operator)?;
+        let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+            dispatch.bind(slot::INPUT, piece.of(self.input)).bind(slot::SUMS, sums.of(piece));
+            bits.inspect(|bits| bits.bind(piece, dispatch));
+        })?;
+        graph.add_pass("tile sums", self.shader(Builtin::TileSums, &tuning), dispatches);
+
+        let prefix = sums.into_prefix(graph, tuning.flat_tiles)?;
+        let mut dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+            self.bind_scan(bits, piece, dispatch);
+            prefix.bind(piece, dispatch);
+            dispatch.option(option::REVERSE, tuning.reverse);
+        })?;
+        if tuning.reverse {
+            dispatches.reverse();
+        }
+        graph.add_pass("scan", self.shader(Builtin::Scan, &tuning), dispatches);
+        Ok(())
+    }
+
+    /// Binds what every pass that writes the output needs.
+    fn bind_scan(&self, bits: Option<&Bits>, piece: &Piece, dispatch: &mut Dispatch) {
+        if self.in_place {
+            dispatch.bind(slot::IN_PLACE, piece.of(self.output));
+        } else {
+            dispatch.bind(slot::INPUT, piece.of(self.input)).bind(slot::OUTPUT, piece.of(self.output));
+        }
+        dispatch
+            .bind_optional(slot::TOTAL, option::TOTAL, self.total.filter(|_| piece.may_end))
+            .option(option::INCLUSIVE, self.inclusive);
+        bits.inspect(|bits| bits.bind(piece, dispatch));
+    }
+
+    /// Look-back re-reads the input when it falls back, and varies the order of additions.
+    fn look_back_settings(&self, tuning: &Tuning) -> Option<LookBack> {
+        tuning.look_back.filter(|_| !self.in_place && self.operator.is_exact())
+    }
+
+    /// A shader that reads segment flags, if any, as bits.
+    fn shader(&self, builtin: Builtin, tuning: &Tuning) -> Shader {
+        let shader = self.operator.specialize(builtin.shader(tuning));
+        let shader = if self.flags.is_some() { shader.with(constant::PACKED, true) } else { shader };
+        if self.in_place && builtin == Builtin::Scan { shader.with(constant::IN_PLACE, true) } else { shader }
+    }
+
+    fn direct_shader(&self, tuning: &Tuning) -> Shader {
+        self.shader(Builtin::Scan, tuning)
+            .with(constant::DIRECT, true)
+            .with(constant::PACKED, self.flags.is_some_and(|flags| flags.bits == 1))
+    }
+
+    fn look_back_shader(&self, tuning: &Tuning, settings: LookBack) -> Shader {
+        self.shader(Builtin::ScanLookBack, tuning)
+            .with(constant::LAG, settings.lag)
+            .with(constant::POLLS, settings.polls)
+            .with(constant::WITHHOLD, settings.withhold)
+    }
+
+    fn reserve_all(&self, graph: &mut Graph, tuning: &Tuning) {
+        graph.reserve(self.direct_shader(tuning));
+        graph.reserve(self.shader(Builtin::TileSums, tuning));
+        graph.reserve(self.shader(Builtin::Scan, tuning));
+        Prefix::reserve(graph, self.operator);
+        if let Some(words) = self.flags.map(Bits::given).filter(|bits| !bits.is_packed()) {
+            graph.reserve(words.counting_shader(tuning));
+        }
+        if let Some(settings) = self.look_back_settings(tuning) {
+            graph.reserve(self.look_back_shader(tuning, settings));
+            graph.reserve(Builtin::Fill.shader(tuning).with(constant::WIDTH, 0u32));
+        }
+    }
+}

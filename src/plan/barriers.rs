@@ -1,0 +1,98 @@
+//! Derives the narrowest barrier that each batch needs.
+
+use std::fmt;
+
+use super::hazards::{History, KINDS, touches};
+use super::layout::{Home, Layout};
+use crate::graph::{Graph, Use};
+
+/// One global memory barrier. Uses stand for their stages in the first two fields, and for their
+/// accesses in the other two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Barrier {
+    pub waits_for: Use,
+    pub blocks: Use,
+    pub makes_available: Use,
+    pub makes_visible: Use,
+}
+
+const HOST: Use = Use::HOST_READ.union(Use::HOST_WRITE);
+
+impl Barrier {
+    pub const EMPTY: Self =
+        Self { waits_for: Use::NONE, blocks: Use::NONE, makes_available: Use::NONE, makes_visible: Use::NONE };
+
+    pub fn is_empty(&self) -> bool {
+        self.waits_for.is_empty()
+    }
+
+    /// Widens the barrier to order `later` uses of some memory after `earlier` ones.
+    pub fn order(&mut self, earlier: Use, later: Use) {
+        let (writes, reads) = (earlier.only(Use::WRITES), earlier.without(Use::WRITES));
+        if !writes.is_empty() && !later.is_empty() {
+            self.waits_for |= writes;
+            self.blocks |= later;
+            self.makes_available |= writes;
+            self.makes_visible |= later;
+        }
+        // A write after a read only has to wait.
+        let overwrites = later.only(Use::WRITES);
+        if !reads.is_empty() && !overwrites.is_empty() {
+            self.waits_for |= reads;
+            self.blocks |= overwrites;
+        }
+    }
+
+    /// Orders a graph's `uses` of an import after those `before` it.
+    pub(super) fn enter(&mut self, before: Use, uses: Use) {
+        // Submitting makes the host's writes visible, and the host's reads have ended by then.
+        let before = before.without(HOST);
+        self.order(before, uses);
+        // The last write may be the graph's own. Its exit barrier made that visible to the
+        // declared readers, but not to this run.
+        if !before.is_empty() && uses.contains(Use::COMPUTE_WRITE) {
+            self.makes_visible |= uses.without(Use::COMPUTE_WRITE);
+        }
+    }
+}
+
+impl fmt::Display for Barrier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} -> {:?}", self.waits_for, self.blocks)?;
+        if self.makes_visible.is_empty() {
+            f.write_str(", execution only")?;
+        }
+        Ok(())
+    }
+}
+
+/// The barrier before each batch. Hazards are judged by address, so reused scratch is one too.
+pub(super) fn between(graph: &Graph, batches: &[Vec<usize>], layout: &Layout) -> Vec<Barrier> {
+    let locate = |resource: usize| match layout.place(resource) {
+        (Home::Scratch(buffer), offset) => (graph.resources.len() + buffer, offset),
+        _ => (resource, 0),
+    };
+    let mut history = History::new(graph.resources.len() + layout.scratch.len());
+    // For each earlier and later kind of access, the last batch whose barrier orders the two.
+    // Barriers are global, so that one covers every access of the batches before it.
+    let mut ordered = [[0; KINDS.len()]; KINDS.len()];
+
+    let mut barriers = Vec::with_capacity(batches.len());
+    for (batch, nodes) in batches.iter().enumerate() {
+        let touches: Vec<_> = nodes.iter().flat_map(|&node| touches(graph, &graph.nodes[node], locate)).collect();
+        let mut barrier = Barrier::EMPTY;
+        for touch in &touches {
+            for (kind, latest) in history.conflicts(touch).into_iter().enumerate() {
+                if latest.is_some_and(|latest| latest >= ordered[kind][touch.kind]) {
+                    barrier.order(KINDS[kind], KINDS[touch.kind]);
+                    ordered[kind][touch.kind] = batch;
+                }
+            }
+        }
+        for touch in &touches {
+            history.record(touch, batch);
+        }
+        barriers.push(barrier);
+    }
+    barriers
+}

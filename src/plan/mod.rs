@@ -1,0 +1,137 @@
+//! From a graph to a plan, in small passes over plain data: clear the zeroed transients, order
+//! the nodes into batches, lay out memory, and derive the barriers.
+
+mod barriers;
+mod batches;
+mod hazards;
+mod layout;
+mod print;
+#[cfg(test)]
+mod tests;
+mod zeroing;
+
+use std::fmt;
+
+pub(crate) use self::barriers::Barrier;
+pub(crate) use self::layout::{Home, Layout};
+use crate::error::Result;
+use crate::graph::{Graph, Import, Node, ResourceKind, Use};
+use crate::usage::BufferUsage;
+
+/// How a graph will run: its passes in batches, the barriers between those, and its scratch memory.
+///
+/// A [`Program`](crate::Program) makes its own. Making one directly needs no device. It prints
+/// as text, whose form may change between releases.
+///
+/// ```
+/// use ashsift::{Capabilities, FlagOffsets, Graph, Plan};
+///
+/// let mut graph = Graph::new("example", Capabilities::floor());
+/// let flags = graph.import::<u32>("flags", 1 << 20)?;
+/// let (offsets, count) = (graph.import("offsets", 1 << 20)?, graph.import("count", 1)?);
+/// graph.add(FlagOffsets::new(flags, offsets, count))?;
+///
+/// let plan = Plan::new(graph)?;
+/// assert!(plan.scratch_bytes() < (4 << 20) / 25);
+/// println!("{plan}");
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+pub struct Plan {
+    pub(crate) graph: Graph,
+    pub(crate) batches: Vec<Batch>,
+    pub(crate) layout: Layout,
+    /// For each resource, all that the graph does with it.
+    pub(crate) uses: Vec<Use>,
+}
+
+/// Nodes that may run at the same time.
+pub(crate) struct Batch {
+    /// Empty for the first batch.
+    pub barrier: Barrier,
+    pub nodes: Vec<usize>,
+}
+
+impl Plan {
+    /// Plans a graph.
+    ///
+    /// # Errors
+    /// If its parameters and constants together exceed one buffer.
+    pub fn new(mut graph: Graph) -> Result<Self> {
+        zeroing::clear_first(&mut graph)?;
+        let order = batches::order(&graph);
+        let layout = Layout::new(&graph, &order).map_err(|error| error.at(graph.name()))?;
+        let barriers = barriers::between(&graph, &order, &layout);
+        let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
+
+        let mut uses = vec![Use::NONE; graph.resources.len()];
+        for (range, access) in graph.nodes.iter().flat_map(Node::accesses) {
+            uses[range.resource.index] |= access;
+        }
+        Ok(Self { graph, batches, layout, uses })
+    }
+
+    /// The dispatches in one run.
+    pub fn dispatches(&self) -> usize {
+        self.graph.nodes.iter().map(|node| node.dispatches.len()).sum()
+    }
+
+    /// The barriers between batches. A run has up to two more, on entry and on exit.
+    pub fn barriers(&self) -> usize {
+        self.batches.len().saturating_sub(1)
+    }
+
+    /// The device memory that each job takes for transients.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.layout.scratch.iter().sum()
+    }
+
+    /// The usage that a buffer bound to `import` must have been created with. It is empty for an
+    /// import that no operation of this graph touches, which need not be bound.
+    pub fn usage<T>(&self, import: Import<T>) -> BufferUsage {
+        let uses = self.graph.find(import.id).map_or(Use::NONE, |_| self.uses[import.id.index]);
+        [(Use::COMPUTE, BufferUsage::STORAGE), (Use::COMPUTE_UNIFORM, BufferUsage::UNIFORM)]
+            .into_iter()
+            .filter(|(which, _)| !uses.only(*which).is_empty())
+            .fold(BufferUsage::NONE, |all, (_, usage)| all | usage)
+    }
+
+    /// The nodes, in the order in which they are recorded.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.batches.iter().flat_map(|batch| &batch.nodes).map(|&node| &self.graph.nodes[node])
+    }
+
+    /// The barriers on entry and on exit, for a queue that lacks the uses in `lacking`. Unless
+    /// `trusted`, declarations are ignored.
+    pub(crate) fn boundary(&self, trusted: bool, lacking: Use) -> (Barrier, Barrier) {
+        let mut declared = vec![(Use::ANY, Use::ANY); self.uses.len()];
+        for (id, before, after) in self.graph.declarations.iter().filter(|_| trusted) {
+            declared[id.index] = (before.without(lacking), after.without(lacking));
+        }
+        let (mut entry, mut exit) = (Barrier::EMPTY, Barrier::EMPTY);
+        let mut scratch = Use::NONE;
+        for ((resource, &uses), (before, after)) in self.graph.resources.iter().zip(&self.uses).zip(declared) {
+            match resource.kind {
+                ResourceKind::Import { .. } => {
+                    entry.enter(before, uses);
+                    exit.order(uses, after);
+                }
+                ResourceKind::Transient { .. } => scratch |= uses,
+                ResourceKind::Parameter { .. } => {}
+            }
+        }
+        // The job's previous run used the same scratch.
+        entry.order(scratch, scratch.only(Use::COMPUTE));
+        (entry, exit)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("graph", &self.graph.name())
+            .field("dispatches", &self.dispatches())
+            .field("barriers", &self.barriers())
+            .field("scratch_bytes", &self.scratch_bytes())
+            .finish()
+    }
+}

@@ -1,0 +1,61 @@
+//! Gathers the zeroed transients into one, so that one fill at the start clears them all.
+
+use crate::error::Result;
+use crate::graph::{Elements, Extent, Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
+
+pub(super) fn clear_first(graph: &mut Graph) -> Result<()> {
+    let mut used = vec![false; graph.resources.len()];
+    for (range, _) in graph.nodes.iter().flat_map(|node| node.accesses()) {
+        used[range.resource.index] = true;
+    }
+
+    // As few groups as the size of a buffer allows, and each transient's place in one.
+    let mut sizes: Vec<u64> = Vec::new();
+    let mut places = vec![None; used.len()];
+    let limit = graph.capabilities().buffer_bytes;
+    for resource in graph
+        .resources
+        .iter()
+        .filter(|resource| matches!(resource.kind, ResourceKind::Transient { zeroed: true }) && used[resource.id.index])
+    {
+        let mut offset = sizes.last().map_or(0, |size| size.next_multiple_of(TRANSIENT_ALIGNMENT));
+        if sizes.is_empty() || offset + resource.bytes > limit {
+            sizes.push(0);
+            offset = 0;
+        }
+        let group = sizes.len() - 1;
+        sizes[group] = offset + resource.bytes;
+        places[resource.id.index] = Some((group, offset));
+    }
+    if sizes.is_empty() {
+        return Ok(());
+    }
+
+    let zeroed = ResourceKind::Transient { zeroed: true };
+    let groups = sizes
+        .into_iter()
+        .map(|bytes| graph.add_resource("zeroed", bytes, zeroed.clone()))
+        .collect::<Result<Vec<_>>>()?;
+    for (_, range) in
+        graph.nodes.iter_mut().flat_map(|node| &mut node.dispatches).flat_map(|dispatch| &mut dispatch.ranges)
+    {
+        if let Some((group, offset)) = places[range.resource.index] {
+            *range = Range { resource: groups[group].resource, offset: offset + range.offset, bytes: range.bytes };
+        }
+    }
+
+    let earlier = graph.nodes.len();
+    graph.scope("clear", |graph| groups.iter().try_for_each(|group| clear(graph, *group)))?;
+    graph.nodes.rotate_left(earlier);
+    Ok(())
+}
+
+fn clear(graph: &mut Graph, range: Range) -> Result<()> {
+    // A transient of wide elements can have more words than a view holds.
+    const MOST_BYTES: u64 = 1 << 33;
+    for offset in (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES) {
+        let words = Elements::of(Range { offset, bytes: (range.bytes - offset).min(MOST_BYTES), ..range }, 4);
+        graph.fill_elements(&words, Extent { len: words.len(), limit: None }, &[0])?;
+    }
+    Ok(())
+}

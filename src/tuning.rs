@@ -1,0 +1,121 @@
+//! Workgroup sizes and choices of algorithm, by kind of device.
+//!
+//! No setting here changes an integer result, and each is correct on every device. The figures
+//! behind them are in `docs/performance.md`.
+
+/// The rows of the tuning table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceKind {
+    /// NVIDIA's H100 and H200, whose L2 cache holds tens of megabytes.
+    Hopper,
+    /// A driver that runs shaders on the CPU: lavapipe or SwiftShader.
+    Software,
+    /// Any other GPU.
+    Other,
+}
+
+/// How the built-in shaders are shaped. A tile is 32 elements for each thread of a workgroup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    /// Threads in a workgroup of the tile shaders: a power of two.
+    pub threads: u32,
+    /// Whether a thread takes consecutive elements, which suits a CPU. Otherwise consecutive
+    /// threads take consecutive addresses.
+    pub blocked: bool,
+    /// Threads in a workgroup of a fill or a copy.
+    pub copy_threads: u32,
+    /// 16-byte accesses that each of those threads makes.
+    pub copy_quads: u32,
+    /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
+    /// before its own.
+    pub direct_tiles: u32,
+    /// Up to this many tile sums are added up by each workgroup that needs them, which saves
+    /// the dispatch that would scan them.
+    pub flat_tiles: u32,
+    /// Whether a second pass over the same data runs backwards, to start on what is still cached.
+    pub reverse: bool,
+    /// Above this many workgroups, a pass with a GPU-side length is dispatched indirectly.
+    /// Below, the spare workgroups return at once.
+    pub indirect_groups: u32,
+    /// A reduction gives each workgroup more tiles rather than launch more workgroups than this.
+    pub reduce_groups: u32,
+    /// Entries in Compact's list of kept elements, in shared memory.
+    pub gather_list: u32,
+    /// The single-pass scan, where it pays.
+    pub look_back: Option<LookBack>,
+}
+
+/// Settings of the single-pass scan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LookBack {
+    /// The fewest tiles that it is used for.
+    pub min_tiles: u32,
+    /// How many tiles the summing runs ahead of the scanning. They must stay in the cache.
+    pub lag: u32,
+    /// How often a thread polls an earlier tile before the workgroup sums that tile itself.
+    pub polls: u32,
+    /// If not 0, one tile in this many never publishes, as if its workgroup had been
+    /// descheduled. Tests force the fallback with it.
+    pub withhold: u32,
+}
+
+/// The most shared memory that a tile shader takes for each thread, Compact's list aside.
+const SHARED_BYTES_PER_THREAD: u32 = 80;
+
+impl Tuning {
+    /// The table's row for `kind`.
+    pub fn of(kind: DeviceKind) -> Self {
+        let other = Self {
+            threads: 256,
+            blocked: false,
+            copy_threads: 256,
+            copy_quads: 4,
+            direct_tiles: 4,
+            flat_tiles: 1024,
+            reverse: false,
+            indirect_groups: 256,
+            reduce_groups: 4096,
+            gather_list: 2560,
+            look_back: Some(LookBack { min_tiles: 256, lag: 0, polls: 64, withhold: 0 }),
+        };
+        match kind {
+            DeviceKind::Other => other,
+            DeviceKind::Hopper => Self {
+                direct_tiles: 8,
+                flat_tiles: 2048,
+                reverse: true,
+                indirect_groups: 1024,
+                gather_list: 4608,
+                look_back: Some(LookBack { min_tiles: 1024, lag: 96, polls: 256, withhold: 0 }),
+                ..other
+            },
+            DeviceKind::Software => Self {
+                threads: 32,
+                blocked: true,
+                copy_threads: 32,
+                copy_quads: 8,
+                direct_tiles: 2,
+                flat_tiles: 64,
+                indirect_groups: 4,
+                look_back: Some(LookBack { min_tiles: 8, lag: 0, polls: 256, withhold: 0 }),
+                ..other
+            },
+        }
+    }
+
+    /// Shrinks the settings until they fit a device's limits.
+    pub(crate) fn fitted(mut self, invocations: u32, shared_bytes: u32) -> Self {
+        let fit = |threads: u32| 1 << threads.min(invocations).ilog2();
+        self.threads = fit(self.threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
+        self.copy_threads = fit(self.copy_threads);
+        // The list is padded by one word in 32, and shares the memory with a workgroup scan.
+        let list_words = (shared_bytes - self.threads * 32) / 4;
+        self.gather_list = self.gather_list.min(list_words / 33 * 32).min(self.tile());
+        self
+    }
+
+    /// Elements in a tile.
+    pub fn tile(&self) -> u32 {
+        self.threads * crate::abi::THREAD_ELEMENTS
+    }
+}
