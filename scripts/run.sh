@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Sets up what is missing, then builds and runs an example.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+usage() {
+    local main
+    echo "Usage: scripts/run.sh [EXAMPLE] [ARGS...]"
+    echo "The examples, of which nullable_column is the default:"
+    for main in "$root"/examples/*/main.rs "$root"/examples/*.rs; do
+        [[ ! -f $main ]] || echo "  $(basename "${main%/main.rs}" .rs)"
+    done | sort
+}
+
+example=nullable_column
+if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+    usage
+    exit
+elif [[ -f $root/examples/${1:-}/main.rs || -f $root/examples/${1:-}.rs ]]; then
+    example=$1
+    shift
+elif [[ ${1:-} =~ ^[[:alnum:]_]+$ && ! -e $1 ]]; then
+    # Anything but a bare word is taken for the default example's file.
+    { echo "error: there is no example named $1" && usage; } >&2
+    exit 2
+fi
+
+if ! command -v cargo >/dev/null; then
+    echo "error: cargo was not found. Install Rust, or add ~/.cargo/bin to PATH." >&2
+    exit 1
+fi
+"$root/scripts/setup.sh"
+# From the caller's folder, which relative paths in ARGS refer to. The profile is the tests', so
+# that dependencies are built once; GPU times don't depend on it.
+exec cargo run --manifest-path "$root/Cargo.toml" --example "$example" -- "$@"
