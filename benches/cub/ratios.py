@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""Prints CUB's time over ashsift's, as a Markdown table, from the two benchmarks' JSON."""
+
+import json
+import math
+import sys
+from pathlib import Path
+
+# Each of ashsift's operations, CUB's case that it stands beside, and what CUB calls that.
+RIVALS: dict[str, tuple[str, str]] = {
+    "copy": ("copy", "cudaMemcpyAsync"),
+    "flag_offsets": ("scan", "ExclusiveSum"),
+    "flag_offsets_bits": ("scan", "ExclusiveSum"),
+    "scan": ("scan", "ExclusiveSum"),
+    "scan_f32": ("scan_f32", "ExclusiveSum"),
+    "scan_segmented": ("scan_segmented", "ExclusiveSumByKey"),
+    "compact_50": ("compact_50", "Select::Flagged"),
+    "compact_1": ("compact_1", "Select::Flagged"),
+    "reduce": ("reduce", "Reduce::Sum"),
+    "table_filter": ("table_filter", "Select::If"),
+}
+
+Times = dict[tuple[str, int], float]
+
+
+def load(path: str) -> Times:
+    """Microseconds, by operation and number of elements."""
+    return {(row["op"], row["n"]): row["median_us"] for row in json.loads(Path(path).read_text())}
+
+
+def table(ours: Times, cub: Times) -> str:
+    sizes = sorted({n for _, n in ours} & {n for _, n in cub}, reverse=True)
+    lines = [
+        "| Operation (against) | " + " | ".join(f"2^{math.log2(n):.4g}" for n in sizes) + " |",
+        "|---" * (len(sizes) + 1) + "|",
+    ]
+    for op, (rival, title) in RIVALS.items():
+        if all((op, n) in ours for n in sizes):
+            cells = (f"**{cub[rival, n] / ours[op, n]:.2f}** ({ours[op, n]:.1f}, {cub[rival, n]:.1f})" for n in sizes)
+            lines.append(f"| `{op}` (`{title}`) | " + " | ".join(cells) + " |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(f"usage: {sys.argv[0]} ASHSIFT.json CUB.json")
+    print("CUB's time over ashsift's (ashsift's, CUB's, in microseconds):\n")
+    print(table(load(sys.argv[1]), load(sys.argv[2])))

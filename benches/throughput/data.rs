@@ -1,0 +1,79 @@
+//! Random inputs, made and uploaded once and shared by all cases.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use ashsift::{Buffer, Gpu};
+
+/// What an input's words hold.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Any `u32`.
+    Words,
+    /// An `f32` from -1 to 1.
+    Floats,
+    /// 1 in this many thousandths of them, and otherwise 0.
+    Flags { permille: u32 },
+    /// The same, in runs of 2,048 on average.
+    ClusteredFlags { permille: u32 },
+}
+
+/// The same words on the host and on the device.
+#[derive(Clone)]
+pub struct Input {
+    pub host: Arc<Vec<u32>>,
+    pub device: Buffer<u32>,
+}
+
+pub struct Data {
+    gpu: Gpu,
+    words: usize,
+    inputs: RefCell<HashMap<Kind, Input>>,
+}
+
+impl Data {
+    /// Smaller cases use the first words of the same inputs.
+    pub fn new(gpu: &Gpu, words: usize) -> Self {
+        Self { gpu: gpu.clone(), words, inputs: RefCell::default() }
+    }
+
+    pub fn get(&self, kind: Kind) -> Result<Input> {
+        if let Some(known) = self.inputs.borrow().get(&kind) {
+            return Ok(known.clone());
+        }
+        let host = generate(kind, self.words);
+        let input = Input { device: self.gpu.upload(&host)?, host: Arc::new(host) };
+        self.inputs.borrow_mut().insert(kind, input.clone());
+        Ok(input)
+    }
+
+    /// Lets go of all inputs, if the device holds more than `bytes`.
+    pub fn release_if_above(&self, bytes: u64) {
+        if self.gpu.stats().allocated_bytes > bytes {
+            self.inputs.borrow_mut().clear();
+        }
+    }
+}
+
+fn generate(kind: Kind, len: usize) -> Vec<u32> {
+    let mut random = fastrand::Rng::with_seed(match kind {
+        Kind::Words => 1,
+        Kind::Floats => 2,
+        Kind::Flags { permille } | Kind::ClusteredFlags { permille } => 3 + u64::from(permille),
+    });
+    let mut flag = false;
+    let next = |_| match kind {
+        Kind::Words => random.u32(..),
+        Kind::Floats => (random.f32() * 2.0 - 1.0).to_bits(),
+        Kind::Flags { permille } => u32::from(random.u32(..1000) < permille),
+        Kind::ClusteredFlags { permille } => {
+            if random.u32(..2048) == 0 {
+                flag = random.u32(..1000) < permille;
+            }
+            flag.into()
+        }
+    };
+    (0..len).map(next).collect()
+}
