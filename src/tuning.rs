@@ -43,6 +43,24 @@ pub struct Tuning {
     pub gather_list: u32,
     /// The single-pass scan, where it pays.
     pub look_back: Option<LookBack>,
+    /// The shape of users' grid kernels.
+    pub grid: GridTuning,
+}
+
+/// Settings of grid kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GridTuning {
+    /// Threads in a workgroup: a power of two.
+    pub threads: u32,
+    /// The most cells for one thread, up to 32. The body is compiled once for each.
+    pub cells: u32,
+    /// A thread takes fewer cells if their inputs would fill more registers than this.
+    pub held_words: u32,
+    /// A thread takes fewer cells if the grid would have fewer workgroups than this.
+    pub min_groups: u32,
+    /// Whether elements of several words move as vectors where their address allows, and are
+    /// otherwise stored through shared memory. A CPU would pay for both paths.
+    pub wide: bool,
 }
 
 /// Settings of the single-pass scan.
@@ -77,6 +95,7 @@ impl Tuning {
             reduce_groups: 4096,
             gather_list: 2560,
             look_back: Some(LookBack { min_tiles: 256, lag: 0, polls: 64, withhold: 0 }),
+            grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 1024, wide: true },
         };
         match kind {
             DeviceKind::Other => other,
@@ -98,6 +117,8 @@ impl Tuning {
                 flat_tiles: 64,
                 indirect_groups: 4,
                 look_back: Some(LookBack { min_tiles: 8, lag: 0, polls: 256, withhold: 0 }),
+                // One cell each, because lavapipe's limit on loop turns is for a whole thread.
+                grid: GridTuning { threads: 128, cells: 1, wide: false, ..other.grid },
                 ..other
             },
         }
@@ -108,6 +129,7 @@ impl Tuning {
         let fit = |threads: u32| 1 << threads.min(invocations).ilog2();
         self.threads = fit(self.threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
         self.copy_threads = fit(self.copy_threads);
+        self.grid.threads = fit(self.grid.threads);
         // The list is padded by one word in 32, and shares the memory with a workgroup scan.
         let list_words = (shared_bytes - self.threads * 32) / 4;
         self.gather_list = self.gather_list.min(list_words / 33 * 32).min(self.tile());

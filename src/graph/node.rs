@@ -18,7 +18,7 @@ pub(crate) struct Dispatch {
     /// gets a harmless descriptor, which the shader must leave alone.
     pub ranges: Vec<(Slot, Range)>,
     pub push: Push,
-    /// The push constants of a user's SPIR-V, in place of `push`.
+    /// The push constants of a user's SPIR-V or grid kernel, in place of `push`.
     pub foreign_push: Option<Arc<[u32]>>,
     pub groups: Groups,
 }
