@@ -7,6 +7,7 @@ mod error;
 mod exec;
 mod gpu;
 mod graph;
+mod kernel;
 mod ops;
 mod plan;
 mod text;
@@ -21,6 +22,7 @@ pub use crate::graph::{
     DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import, Operation,
     Parameter, Use, View,
 };
+pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape};
 pub use crate::ops::{
     Compact, FlagOffsets, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
     SegmentedLayoutOutputs,
@@ -43,5 +45,5 @@ pub mod raw {
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::tuning::{DeviceKind, LookBack, Tuning};
+    pub use crate::tuning::{DeviceKind, GridTuning, LookBack, Tuning};
 }

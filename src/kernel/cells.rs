@@ -1,0 +1,221 @@
+//! The GLSL for arguments at the cell's own index.
+//!
+//! A workgroup takes a tile of a few rows, each with one cell for every thread. A thread loads
+//! the inputs of all its rows before it runs the first, which keeps enough loads in flight to
+//! fill a GPU's memory bus.
+
+use super::argument::{Argument, Mode, Role};
+use super::interface::{Binding, Size, Target};
+use super::source::Source;
+use crate::capabilities::Capabilities;
+use crate::graph::Access;
+
+/// How a kernel's cells are spread over threads.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub threads: u32,
+    /// The most rows in a tile.
+    pub rows: u32,
+    /// Cells in a tile. Only this depends on the grid, and it is not part of the source.
+    pub tile: u32,
+    /// See `GridTuning::wide`.
+    wide: bool,
+    /// The widest element whose stores are regrouped, and which shared memory has a row of.
+    regrouped_words: u32,
+}
+
+impl Layout {
+    pub fn new(capabilities: &Capabilities, arguments: &[Argument], cells: u32) -> Self {
+        let tuning = capabilities.tuning().grid;
+        let words = |wanted: fn(Mode) -> bool| {
+            let own =
+                arguments.iter().filter(move |argument| matches!(argument.role, Role::Cell(mode) if wanted(mode)));
+            own.map(|argument| argument.of.words())
+        };
+        // A thread keeps its packed flags in one word.
+        let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, 32);
+        let used_rows = (cells / tuning.threads / tuning.min_groups.max(1)).clamp(1, rows);
+        let fits = |words: &u32| tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes;
+        Self {
+            threads: tuning.threads,
+            rows,
+            tile: tuning.threads * used_rows,
+            wide: tuning.wide,
+            regrouped_words: words(Mode::writes).filter(fits).max().unwrap_or(1),
+        }
+    }
+
+    pub fn declarations(&self) -> String {
+        format!(
+            "const uint $THREADS = {}u, $ROWS = {}u;
+shared uint $exchange[{}];
+uint $padded(uint i) {{ return i + i / 32u; }}
+",
+            self.threads,
+            self.rows,
+            padded(self.threads * self.regrouped_words)
+        )
+    }
+
+    /// Words in the widest access that an element of `words` allows.
+    pub fn vector(&self, words: u32) -> u32 {
+        if self.wide { 1 << words.trailing_zeros().min(2) } else { 1 }
+    }
+}
+
+/// One spare word in 32 spreads a strided access over the banks of shared memory.
+fn padded(words: u32) -> u32 {
+    words + words / 32
+}
+
+/// An element in a buffer, and the array of words that it is loaded to or stored from.
+pub(super) struct Transfer<'a> {
+    pub binding: Binding,
+    pub words: u32,
+    /// Its index in the bound range.
+    pub element: &'a str,
+    pub held: &'a str,
+}
+
+impl Transfer<'_> {
+    /// Loads it, in statements that `around` can put in a loop or under a condition.
+    pub fn load(&self, around: impl Fn(String) -> String) -> String {
+        self.either(around(self.by_vectors(false)), around(self.by_words(false)))
+    }
+
+    pub fn store(&self) -> String {
+        self.either(self.by_vectors(true), self.by_words(true))
+    }
+
+    /// Whether vectors can be used is known only once buffers are bound.
+    fn either(&self, by_vectors: String, otherwise: String) -> String {
+        match self.binding.vector {
+            1 => otherwise,
+            _ => format!("if ({}) {{ {by_vectors} }} else {{ {otherwise} }}", self.binding.aligned()),
+        }
+    }
+
+    fn by_words(&self, store: bool) -> String {
+        let Self { words, element, held, .. } = self;
+        let statement = |word: u32| {
+            let memory = self.binding.word(&format!("{element} * {words}u + {word}u"));
+            if store { format!("{memory} = {held}[{word}]; ") } else { format!("{held}[{word}] = {memory}; ") }
+        };
+        (0..*words).map(statement).collect()
+    }
+
+    fn by_vectors(&self, store: bool) -> String {
+        let (width, vectors) = (self.binding.vector, self.words / self.binding.vector);
+        let statement = |vector: u32| {
+            let memory = self.binding.vector(&format!("{} * {vectors}u + {vector}u", self.element));
+            let parts = (0..width).map(|part| format!("{}[{}]", self.held, vector * width + part));
+            if store {
+                return format!("{memory} = uvec{width}({}); ", parts.collect::<Vec<_>>().join(", "));
+            }
+            let unpack: String = parts.enumerate().map(|(index, part)| format!("{part} = $v[{index}]; ")).collect();
+            format!("{{ uvec{width} $v = {memory}; {unpack}}} ")
+        };
+        (0..vectors).map(statement).collect()
+    }
+}
+
+pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode) {
+    let (name, glsl_type, words) = (&argument.name, argument.of.glsl(), argument.of.words());
+    let access = match mode {
+        Mode::Input => Access::Read,
+        Mode::Output if !argument.is_packed() => Access::Write,
+        _ => Access::Update,
+    };
+    let binding = source.interface.buffer(access, Target::Piece(argument.view.clone()), source.layout.vector(words));
+    let held = format!("$held_{id}[$row]");
+    source.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
+
+    let initial = if mode.reads() { held.clone() } else { argument.of.zero_words() };
+    source.variable(&glsl_type, name, &format!("$decode_{id}({initial})"));
+    if mode.writes() {
+        source.leave += &format!("    {held} = $encode_{id}({name});\n");
+    } else {
+        source.read_only.push((glsl_type, name.clone()));
+    }
+
+    if argument.is_packed() {
+        let first_bit = source.interface.size(Size::FirstBit(argument.view.clone()));
+        let add_flags = if mode.writes() { store_flags } else { load_flags };
+        return add_flags(source, id, binding, &first_bit);
+    }
+    let transfer = Transfer { binding, words, element: "($start + $at)", held: &held };
+    if mode.reads() {
+        source.prologue += &format!("    {}\n", transfer.load(for_each_row));
+    }
+    if mode.writes() {
+        source.after_row += &format!("    {}\n", store(&source.layout, &transfer));
+    }
+}
+
+/// Threads past the tile's end load its last cell again, so that no branch parts the loads.
+fn for_each_row(load: String) -> String {
+    format!(
+        "[[unroll]] for (uint $row = 0u; $row < $ROWS; $row++) {{
+        uint $at = min($row * $THREADS + $thread, $len - 1u);
+        {load}
+    }}"
+    )
+}
+
+/// Threads that each store part of a wide element would write every cache sector several times,
+/// so they first regroup the row's words to give consecutive threads consecutive addresses.
+fn store(layout: &Layout, transfer: &Transfer) -> String {
+    let Transfer { binding, words, held, .. } = transfer;
+    let if_live = |store: String| format!("if ($at < $len) {{ {store} }}");
+    if *words == 1 || *words > layout.regrouped_words {
+        return if_live(transfer.store());
+    }
+    let regrouped = format!(
+        "barrier();
+    [[unroll]] for (uint $i = 0u; $i < {words}u; $i++) $exchange[$padded($thread * {words}u + $i)] = {held}[$i];
+    barrier();
+    [[unroll]] for (uint $i = 0u; $i < {words}u; $i++) {{
+        uint $word = ($row * {words}u + $i) * $THREADS + $thread;
+        if ($word < $len * {words}u) {} = $exchange[$padded($i * $THREADS + $thread)];
+    }}",
+        binding.word(&format!("$start * {words}u + $word"))
+    );
+    if *words == binding.vector { transfer.either(if_live(transfer.by_vectors(true)), regrouped) } else { regrouped }
+}
+
+fn load_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str) {
+    let word = binding.word("$bit / 32u");
+    let load = format!("uint $bit = {first_bit} + $start + $at; $held_{id}[$row][0] = {word} >> $bit % 32u & 1u;");
+    source.prologue += &format!("    {}\n", for_each_row(load));
+}
+
+/// Each thread shares the flags of its rows, and then some gather a word each. A word that the
+/// tile does not fill has bits of another tile or of the user's, so it is written with atomics.
+fn store_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str) {
+    let word = binding.word("$begin / 32u + $word");
+    source.machinery += &format!(
+        "uint $flags_{id} = 0u;
+void $store_flags_{id}() {{
+    barrier();
+    $exchange[$padded($thread)] = $flags_{id};
+    barrier();
+    uint $begin = {first_bit} + $start, $skipped = $begin % 32u, $end = $skipped + $len;
+    for (uint $word = $thread; $word * 32u < $end; $word += $THREADS) {{
+        uint $low = max($word * 32u, $skipped), $high = min($word * 32u + 32u, $end), $bits = 0u;
+        for (uint $bit = $low; $bit < $high; $bit++) {{
+            uint $at = $bit - $skipped;
+            $bits |= ($exchange[$padded($at % $THREADS)] >> $at / $THREADS & 1u) << $bit % 32u;
+        }}
+        if ($high - $low == 32u) {{
+            {word} = $bits;
+        }} else {{
+            atomicAnd({word}, ~((1u << $high - $low) - 1u << $low % 32u));
+            atomicOr({word}, $bits);
+        }}
+    }}
+}}
+"
+    );
+    source.after_row += &format!("    if ($at < $len) $flags_{id} |= $held_{id}[$row][0] << $row;\n");
+    source.epilogue += &format!("    $store_flags_{id}();\n");
+}

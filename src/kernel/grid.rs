@@ -1,0 +1,200 @@
+//! [`Kernel`].
+
+use super::argument::{Argument, Mode, Role};
+use super::element::{Element, Type, Word};
+use super::{Shape, passes};
+use crate::error::Result;
+use crate::graph::{Elements, Flags, Graph, Operation, View};
+
+/// A few lines of GLSL that run once for each cell of a 1D, 2D or 3D grid.
+///
+/// ```
+/// # #[cfg(feature = "shaderc")] {
+/// use ashsift::{Gpu, Graph, Kernel, Program};
+///
+/// let gpu = Gpu::headless()?;
+/// let mut graph = Graph::new("example", gpu.capabilities());
+/// let a = graph.import::<f32>("a", 512 * 512)?;
+/// let b = graph.import::<f32>("b", 512 * 512)?;
+/// graph.add(Kernel::new("double", [512, 512], "b = 2.0 * a;").input("a", a).output("b", b))?;
+///
+/// let (ones, twos) = (gpu.upload(&vec![1.0; 512 * 512])?, gpu.buffer(512 * 512)?);
+/// Program::new(&gpu, graph)?.job()?.bind(a, &ones)?.bind(b, &twos)?.run()?;
+/// assert!(twos.read()?.iter().all(|&value| value == 2.0));
+/// # }
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+///
+/// The GLSL sees its arguments by name, in the types that [`Element`] lists, and these:
+///
+/// | GLSL | Meaning |
+/// |---|---|
+/// | `uvec3 cell` | this cell's coordinates |
+/// | `uvec3 grid` | the grid's width, height and depth |
+/// | `uint index` | `cell.x + cell.y * grid.x + cell.z * grid.x * grid.y` |
+/// | `uint flatten(at)`, `flatten(at, shape)` | the index of a 2D or 3D coordinate; `0xffffffff` outside the grid or `shape` |
+/// | `uvec3 unflatten(i)`, `unflatten(i, shape)` | the coordinates of an index |
+///
+/// Cells run in no set order, and must not use barriers, shared memory or subgroup operations.
+/// The GLSL is trusted code: an endless loop hangs the device, and nothing checks an index into
+/// a GLSL array. `docs/kernels.md` is the manual.
+///
+/// # Errors
+/// [`Graph::add`] refuses a bad name, a view that is too small or too large, and a grid of more
+/// than 2³² − 1 cells. [`Program::new`](crate::Program::new) compiles the GLSL, which needs the
+/// `shaderc` feature, and reports mistakes by their line in the body or the functions.
+#[derive(Clone, Debug)]
+#[must_use = "a kernel does nothing until it is added to a graph"]
+pub struct Kernel {
+    name: String,
+    pub(super) grid: Shape,
+    pub(super) constant_grid: bool,
+    pub(super) count: Option<Elements>,
+    pub(super) body: String,
+    pub(super) functions: String,
+    pub(super) arguments: Vec<Argument>,
+    pub(super) channels: Vec<(String, usize)>,
+    pub(super) shapes: Vec<(String, Shape)>,
+}
+
+impl Kernel {
+    /// A kernel whose `body` is the statements that run for each cell. It may `return` early.
+    pub fn new(name: &str, grid: impl Into<Shape>, body: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            grid: grid.into(),
+            constant_grid: false,
+            count: None,
+            body: body.to_owned(),
+            functions: String::new(),
+            arguments: Vec::new(),
+            channels: Vec::new(),
+            shapes: Vec::new(),
+        }
+    }
+
+    /// Adds GLSL functions, structs and constants for the body to use. They see all that it does.
+    pub fn functions(mut self, glsl: &str) -> Self {
+        if !self.functions.is_empty() && !self.functions.ends_with('\n') {
+            self.functions.push('\n');
+        }
+        self.functions += glsl;
+        self
+    }
+
+    /// A variable that holds the cell's own element of `view`.
+    pub fn input<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Cell(Mode::Input), view.into())
+    }
+
+    /// A variable that starts as zero, and is then stored to the cell's own element of `view`.
+    pub fn output<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Cell(Mode::Output), view.into())
+    }
+
+    /// A variable that starts as the cell's own element of `view`, and is then stored back.
+    pub fn update<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Cell(Mode::Update), view.into())
+    }
+
+    /// A `bool` that holds the cell's own flag.
+    pub fn input_flags(self, name: &str, flags: impl Into<Flags>) -> Self {
+        self.flags(name, Mode::Input, flags.into())
+    }
+
+    /// A `bool` that starts as `false`, and is then stored as the cell's own flag: a bit if
+    /// `flags` are [packed](Flags::packed), and otherwise a word that is 0 or 1.
+    pub fn output_flags(self, name: &str, flags: impl Into<Flags>) -> Self {
+        self.flags(name, Mode::Output, flags.into())
+    }
+
+    /// A view that any cell can read anywhere, as `name(at)`. A read out of range gives zero.
+    ///
+    /// `at` is an index, or a 2D or 3D coordinate in the grid or in the array's own
+    /// [shape](Self::shape). `name_len()` and `name_shape()` give its size. An array must fit
+    /// [one descriptor](crate::Capabilities::descriptor_bytes).
+    pub fn input_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Array(Mode::Input), view.into())
+    }
+
+    /// An [array](Self::input_array) that any cell can write anywhere, with `name_set(at, value)`.
+    /// A write out of range is dropped, and elements that no cell writes keep their values.
+    ///
+    /// For `u32` and `i32` there are atomics, which return the old value: `name_add(at, value)`,
+    /// `_min`, `_max`, `_and`, `_or`, `_xor`, `_exchange` and `_compare_exchange(at, expected, value)`.
+    pub fn output_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Array(Mode::Output), view.into())
+    }
+
+    /// An array that is both [read](Self::input_array) and [written](Self::output_array). Reading
+    /// an element that another cell writes gives an unspecified value.
+    pub fn update_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Array(Mode::Update), view.into())
+    }
+
+    /// A variable that is the same in every cell and is read in each run: a
+    /// [`Parameter`](crate::Parameter), a count, or any other view of one element.
+    pub fn parameter<T: Element>(self, name: &str, value: impl Into<View<T>>) -> Self {
+        self.view(name, Role::Parameter, value.into())
+    }
+
+    /// A value that the driver can fold into the code. Another value makes another pipeline, but
+    /// compiles no GLSL. An integer can size an array. Give a literal its type: `3u32`, `0.5f32`.
+    pub fn constant<T: Element>(self, name: &str, value: T) -> Self {
+        let no_view = Elements::from_runs(32, []);
+        let role = Role::Constant(bytemuck::pod_collect_to_vec(&[value]));
+        self.argument(name, role, T::glsl_type().0, size_of::<T>(), no_view)
+    }
+
+    /// Gives each cell of the view `name` this many consecutive elements, from `index * channels`
+    /// on. Above 1, GLSL sees them as it would `[T; channels]`: three `f32` are a `vec3`.
+    pub fn channels(mut self, name: &str, channels: usize) -> Self {
+        self.channels.push((name.to_owned(), channels));
+        self
+    }
+
+    /// Gives the array `name` a shape of its own, in place of the grid's.
+    pub fn shape(mut self, name: &str, shape: impl Into<Shape>) -> Self {
+        self.shapes.push((name.to_owned(), shape.into()));
+        self
+    }
+
+    /// Runs only the cells whose `index` is below `count`, which is read when the GPU gets there.
+    /// In a 1D grid, `grid.x` is then the number of those cells.
+    ///
+    /// A [limited view](View::limited_by) among the cell's own arguments does the same. An array's
+    /// limit applies only to that array.
+    pub fn limited_by(mut self, count: impl Into<View<u32>>) -> Self {
+        self.count = Some(count.into().elements);
+        self
+    }
+
+    /// Lets the driver fold the grid's size into the code. Each size then makes a pipeline.
+    pub fn constant_grid(mut self) -> Self {
+        self.constant_grid = true;
+        self
+    }
+
+    fn view<T: Element>(self, name: &str, role: Role, view: View<T>) -> Self {
+        self.argument(name, role, T::glsl_type().0, size_of::<T>(), view.elements)
+    }
+
+    fn flags(self, name: &str, mode: Mode, flags: Flags) -> Self {
+        self.argument(name, Role::Cell(mode), Type::Word(Word::Flag), 4, flags.elements)
+    }
+
+    fn argument(mut self, name: &str, role: Role, of: Type, bytes: usize, view: Elements) -> Self {
+        self.arguments.push(Argument { name: name.to_owned(), role, of, bytes, view, shape: None });
+        self
+    }
+}
+
+impl Operation for Kernel {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        passes::add(self, graph)
+    }
+}
