@@ -34,6 +34,9 @@ impl HeadlessOptions {
 
     /// Turns on Khronos' validation layer, with synchronization validation, and collects its
     /// messages in [`Gpu::validation_log`]. It is an error if the layer is not installed.
+    ///
+    /// Older layers, such as 1.3.239, see hazards between submissions only with a setting in the
+    /// environment: see `docs/install.md`.
     pub fn validation(self, enabled: bool) -> Self {
         Self { validation: enabled, ..self }
     }

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::OnceLock;
 
-use ash::ext::{debug_utils, validation_features};
+use ash::ext::{debug_utils, layer_settings, validation_features};
 use ash::khr::portability_enumeration;
 use ash::vk;
 
@@ -11,6 +11,10 @@ use crate::error::{Error, Result};
 use crate::gpu::{Check, ValidationLog};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// What layers with `VK_EXT_layer_settings` need. Without the last they see no access by a shader.
+const SYNCHRONIZATION_SWITCHES: [&CStr; 3] =
+    [c"validate_sync", c"syncval_submit_time_validation", c"syncval_shader_accesses_heuristic"];
 
 pub(super) const DRIVER_ADVICE: &str =
     "Install your GPU's Vulkan driver, or lavapipe to run on the CPU (on Debian and Ubuntu: mesa-vulkan-drivers).";
@@ -44,10 +48,18 @@ impl OwnedInstance {
         let layers = [VALIDATION_LAYER.as_ptr()];
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let switches = SYNCHRONIZATION_SWITCHES.map(switched_on);
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&switches);
         if validation {
-            check_layer(entry)?;
-            extensions.extend([debug_utils::NAME.as_ptr(), validation_features::NAME.as_ptr()]);
-            info = info.enabled_layer_names(&layers).push_next(&mut features);
+            extensions.push(debug_utils::NAME.as_ptr());
+            info = info.enabled_layer_names(&layers);
+            info = if lists(&layer_extensions(entry)?, layer_settings::NAME) {
+                // The layer reads these without the extension enabled, which an older loader would refuse.
+                info.push_next(&mut settings)
+            } else {
+                extensions.push(validation_features::NAME.as_ptr());
+                info.push_next(&mut features)
+            };
         }
 
         // SAFETY: the layer and the extensions were listed, or come with that layer.
@@ -94,15 +106,23 @@ fn entry() -> Result<&'static ash::Entry> {
     ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
 }
 
-fn check_layer(entry: &ash::Entry) -> Result<()> {
+/// The extensions of the validation layer, which must be installed.
+fn layer_extensions(entry: &ash::Entry) -> Result<Vec<vk::ExtensionProperties>> {
     // SAFETY: it takes no handle.
-    let layers = unsafe { entry.enumerate_instance_layer_properties() }.check("vkEnumerateInstanceLayerProperties")?;
-    if layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
-        return Ok(());
+    match unsafe { entry.enumerate_instance_extension_properties(Some(VALIDATION_LAYER)) } {
+        Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => Err(Error::unsupported(
+            "validation was asked for, but its layer is not installed. Install the Vulkan SDK (on Debian and Ubuntu: vulkan-validationlayers).",
+        )),
+        listed => listed.check("vkEnumerateInstanceExtensionProperties"),
     }
-    Err(Error::unsupported(
-        "validation was asked for, but its layer is not installed. Install the Vulkan SDK (on Debian and Ubuntu: vulkan-validationlayers).",
-    ))
+}
+
+fn switched_on(name: &'static CStr) -> vk::LayerSettingEXT<'static> {
+    static ON: vk::Bool32 = vk::TRUE;
+
+    // Not through ash's `values`, which counts bytes where Vulkan counts values.
+    let setting = vk::LayerSettingEXT { value_count: 1, p_values: (&raw const ON).cast(), ..Default::default() };
+    setting.layer_name(VALIDATION_LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32)
 }
 
 pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
