@@ -18,17 +18,22 @@ pub fn with_gpu(test: impl FnOnce(&Gpu)) {
 
 /// Runs `test` under validation, and returns what the layers said, teardown included.
 pub fn messages_of(options: &HeadlessOptions, test: impl FnOnce(&Gpu)) -> Vec<String> {
-    let mut gpu = Gpu::headless_with(&options.clone().validation(true)).unwrap_or_else(|error| panic!("{error}"));
-    if std::env::var_os("ASHSIFT_TEST_FLOOR").is_some() {
-        gpu = lowered(&gpu, |capabilities| {
-            capabilities.lowered_to(Capabilities::floor()).with_tuning(Tuning::of(DeviceKind::Other))
-        });
-    }
+    let gpu = as_asked(Gpu::headless_with(&options.clone().validation(true)).unwrap_or_else(|error| panic!("{error}")));
     let log = gpu.validation_log().unwrap();
     test(&gpu);
     assert_eq!(gpu.stats().allocations, 0, "allocations outlived the test");
     drop(gpu);
     log.take()
+}
+
+/// Lowers the device to the floor, if `ASHSIFT_TEST_FLOOR` asks for that.
+pub fn as_asked(gpu: Gpu) -> Gpu {
+    if std::env::var_os("ASHSIFT_TEST_FLOOR").is_none() {
+        return gpu;
+    }
+    lowered(&gpu, |capabilities| {
+        capabilities.lowered_to(Capabilities::floor()).with_tuning(Tuning::of(DeviceKind::Other))
+    })
 }
 
 /// The same device with lower limits or other tuning.
