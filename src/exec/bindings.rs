@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
+use super::descriptors::Target;
 use super::program::Compiled;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Storage};
@@ -190,20 +191,16 @@ impl Bindings {
         (slot.bound, slot.stale, self.stale) = (Some(bound), true, true);
     }
 
-    /// Checks the bindings as a whole, then calls `point` with the descriptors, the buffer and
-    /// the offset of each that has changed.
-    pub fn refresh(&mut self, program: &Compiled, mut point: impl FnMut(Range<usize>, vk::Buffer, u64)) -> Result<()> {
-        if !self.stale {
-            return Ok(());
+    /// Checks the bindings as a whole, and gives those that have changed since the last call.
+    pub fn take_changes(&mut self, program: &Compiled) -> Result<impl Iterator<Item = Target>> {
+        if self.stale {
+            self.check_complete_and_apart(&program.plan.graph.resources)?;
         }
-        self.check_complete_and_apart(&program.plan.graph.resources)?;
-        for slot in &mut self.slots {
-            if let (Some(bound), true) = (&slot.bound, std::mem::take(&mut slot.stale)) {
-                point(slot.descriptors.clone(), bound.span.buffer, bound.span.offset);
-            }
-        }
-        self.stale = false;
-        Ok(())
+        let slots = if std::mem::take(&mut self.stale) { &mut self.slots[..] } else { &mut [] };
+        Ok(slots.iter_mut().filter_map(|slot| {
+            let span = slot.bound.as_ref().filter(|_| std::mem::take(&mut slot.stale))?.span;
+            Some((slot.descriptors.clone(), span.buffer, span.offset))
+        }))
     }
 
     fn check_complete_and_apart(&mut self, resources: &[Resource]) -> Result<()> {

@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::script::{Descriptor, Script};
+use super::script::Script;
 use crate::error::Result;
 use crate::gpu::{Check, Device, Owned};
+
+/// See [`Descriptors::point`].
+pub(super) type Target = (Range<usize>, vk::Buffer, u64);
 
 pub(super) struct Descriptors {
     /// `None` if the program has no descriptor. Destroying it frees the sets.
@@ -15,16 +18,21 @@ pub(super) struct Descriptors {
     pub sets: Vec<vk::DescriptorSet>,
     /// The script's push constants, with the shifts filled in.
     pub push_words: Vec<u32>,
-    /// One of each for every descriptor of the script, kept so that rebinding allocates nothing.
+    /// One for every descriptor of the script.
     infos: Vec<vk::DescriptorBufferInfo>,
+    /// Room for a write to every descriptor, so that rebinding allocates nothing.
     writes: Vec<vk::WriteDescriptorSet<'static>>,
 }
 
 impl Descriptors {
     pub fn new(device: &Arc<Device>, script: &Script, name: &str) -> Result<Self> {
-        let infos = vec![vk::DescriptorBufferInfo::default(); script.descriptors.len()];
-        let mut descriptors =
-            Self { pool: None, sets: Vec::new(), push_words: script.push_words.clone(), infos, writes: Vec::new() };
+        let mut descriptors = Self {
+            pool: None,
+            sets: Vec::new(),
+            push_words: script.push_words.clone(),
+            infos: vec![vk::DescriptorBufferInfo::default(); script.descriptors.len()],
+            writes: Vec::with_capacity(script.descriptors.len()),
+        };
         if script.descriptors.is_empty() {
             return Ok(descriptors);
         }
@@ -45,47 +53,58 @@ impl Descriptors {
         // SAFETY: the pool is new and sized for these layouts, which the script's pipelines own.
         descriptors.sets = unsafe { device.raw.allocate_descriptor_sets(&info) }.check("vkAllocateDescriptorSets")?;
         descriptors.pool = Some(pool);
-
-        let write = |descriptor: &Descriptor| {
-            vk::WriteDescriptorSet::default()
-                .dst_set(descriptors.sets[descriptor.set])
-                .dst_binding(descriptor.binding)
-                .descriptor_type(descriptor.kind)
-                .descriptor_count(1)
-        };
-        descriptors.writes = script.descriptors.iter().map(write).collect();
         Ok(descriptors)
     }
 
-    /// Points the script's descriptors in `which` into `buffer`, where their home starts at `base`.
+    /// Points descriptors into buffers, in one call to Vulkan. Each target is a range of the
+    /// script's descriptors, their buffer, and the offset at which their home starts in it.
     ///
     /// # Safety
-    /// No submission that uses the sets is pending, and the buffer holds their ranges and has
-    /// their usage.
-    pub unsafe fn point(
-        &mut self,
-        script: &Script,
-        which: Range<usize>,
-        buffer: vk::Buffer,
-        base: u64,
-        alignment: u64,
-    ) {
-        let Some(pool) = self.pool.as_ref().filter(|_| !which.is_empty()) else { return };
-        let (infos, writes) = (&mut self.infos[which.clone()], &mut self.writes[which.clone()]);
-        for ((descriptor, info), write) in script.descriptors[which].iter().zip(infos).zip(&mut *writes) {
-            let start = base + descriptor.offset;
-            let mut lead = 0;
-            if let Some(shifts) = descriptor.shifts {
-                lead = start & (alignment - 1);
-                let (word, bit) =
-                    (&mut self.push_words[shifts + descriptor.binding as usize / 4], descriptor.binding % 4 * 8);
-                *word = *word & !(0xff << bit) | (lead as u32 / 4) << bit;
+    /// No submission that uses the sets is pending. The ranges are disjoint, and each buffer holds
+    /// its descriptors' bytes and has their usage.
+    pub unsafe fn point(&mut self, script: &Script, targets: impl Iterator<Item = Target>) {
+        let Some(pool) = &self.pool else { return };
+        let infos = self.infos.as_mut_ptr();
+        self.writes.clear();
+        for (which, buffer, base) in targets {
+            for (index, descriptor) in which.clone().zip(&script.descriptors[which]) {
+                let start = base + descriptor.offset;
+                let lead = descriptor.shifts.map_or(0, |shifts| {
+                    let lead = start & (script.descriptor_alignment - 1);
+                    set_shift(&mut self.push_words[shifts..], descriptor.binding, lead as u32 / 4);
+                    lead
+                });
+                // SAFETY: there is an info for every descriptor. Writing through the one pointer
+                // keeps those of the earlier writes valid.
+                let p_buffer_info = unsafe {
+                    let info = infos.add(index);
+                    info.write(vk::DescriptorBufferInfo {
+                        buffer,
+                        offset: start - lead,
+                        range: lead + descriptor.bytes,
+                    });
+                    info
+                };
+                self.writes.push(vk::WriteDescriptorSet {
+                    dst_set: self.sets[descriptor.set],
+                    dst_binding: descriptor.binding,
+                    descriptor_type: descriptor.kind,
+                    descriptor_count: 1,
+                    p_buffer_info,
+                    ..Default::default()
+                });
             }
-            *info = vk::DescriptorBufferInfo { buffer, offset: start - lead, range: lead + descriptor.bytes };
-            write.p_buffer_info = info;
         }
-        // SAFETY: each write points to its info, whose offset is aligned and whose range the
-        // planner cut to the device's limit. The caller promises the rest.
-        unsafe { pool.device.raw.update_descriptor_sets(writes, &[]) };
+        if !self.writes.is_empty() {
+            // SAFETY: each write points to its info, whose offset is aligned and whose range the
+            // planner cut to the device's limit. The caller promises the rest.
+            unsafe { pool.device.raw.update_descriptor_sets(&self.writes, &[]) };
+        }
     }
+}
+
+/// Shifts take one byte for each binding, as `glsl/include/binding.glsl` reads them.
+fn set_shift(shifts: &mut [u32], binding: u32, words: u32) {
+    let (word, bit) = (&mut shifts[binding as usize / 4], binding % 4 * 8);
+    *word = *word & !(0xff << bit) | words << bit;
 }

@@ -213,12 +213,11 @@ impl Resources {
             program: program.clone(),
         };
 
-        let alignment = plan.graph.capabilities().descriptor_alignment();
         let homes = resources.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
-        for (home, storage) in homes.chain([(Home::Parameters, &resources.parameters)]) {
-            // SAFETY: the sets are new, and the layout sized the storage for all that lives in it.
-            unsafe { resources.descriptors.point(script, script.descriptors_in(home), storage.handle(), 0, alignment) };
-        }
+        let homes = homes.chain([(Home::Parameters, &resources.parameters)]);
+        let targets = homes.map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
+        // SAFETY: the sets are new, and the layout sized each storage for all that lives in it.
+        unsafe { resources.descriptors.point(script, targets) };
         for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
             match &resource.kind {
                 // SAFETY: the job is new.
@@ -250,13 +249,11 @@ impl Resources {
             return Err(Error::invalid(format!("the parameter {:?} has not been set", graph.resources[resource].name))
                 .at(graph.name()));
         }
-        let alignment = graph.capabilities().descriptor_alignment();
+        let changes = self.bindings.take_changes(program).map_err(|error| error.at(graph.name()))?;
         // SAFETY: only bindings that changed are pointed, and `bind` checked their buffers and
         // made sure that no run is in flight.
-        let point = |which, buffer, offset| unsafe {
-            self.descriptors.point(&program.script, which, buffer, offset, alignment)
-        };
-        self.bindings.refresh(program, point).map_err(|error| error.at(graph.name()))
+        unsafe { self.descriptors.point(&program.script, changes) };
+        Ok(())
     }
 
     fn recorder(&self) -> Recorder<'_> {

@@ -18,6 +18,8 @@ pub(super) struct Script {
     pub calls: Vec<Call>,
     /// Ordered by home, so that those of one import lie together.
     pub descriptors: Vec<Descriptor>,
+    /// What a descriptor that takes a shift starts at a multiple of.
+    pub descriptor_alignment: u64,
     /// The layout of each descriptor set that a job needs.
     pub set_layouts: Vec<vk::DescriptorSetLayout>,
     /// The push constants of all calls, without their shifts.
@@ -82,6 +84,7 @@ impl Script {
             passes: Vec::new(),
             calls: Vec::new(),
             descriptors: Vec::new(),
+            descriptor_alignment: graph.capabilities().descriptor_alignment(),
             set_layouts: Vec::new(),
             push_words: Vec::new(),
             declared: boundary(true),
