@@ -64,14 +64,7 @@ impl Limits {
                 capabilities.storage_buffers
             ));
         }
-        let Some(family) =
-            families.get(queue_family as usize).filter(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
-        else {
-            return Err(Error::invalid(format!(
-                "queue family {queue_family} is not one of the {} that {name} has, or cannot compute",
-                families.len()
-            )));
-        };
+        let family = computing_family(&families, queue_family, &name)?;
         Ok(Self {
             name,
             capabilities,
@@ -80,6 +73,19 @@ impl Limits {
             timestamp_period: properties.limits.timestamp_period,
         })
     }
+}
+
+fn computing_family(
+    families: &[vk::QueueFamilyProperties],
+    index: u32,
+    name: &str,
+) -> Result<vk::QueueFamilyProperties> {
+    let reason = match families.get(index as usize) {
+        Some(family) if family.queue_flags.contains(vk::QueueFlags::COMPUTE) => return Ok(*family),
+        Some(family) => format!("queue family {index} of {name} cannot compute; it has {:?}", family.queue_flags),
+        None => format!("there is no queue family {index}; {name} has only {}", families.len()),
+    };
+    Err(Error::invalid(reason))
 }
 
 pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
