@@ -9,6 +9,8 @@ use ash::vk;
 use super::{Check, Device, Owned, lock};
 use crate::error::{Error, Result};
 
+const LOST_DEVICE_WAIT: Duration = Duration::from_secs(1);
+
 /// Dropping it waits for its submission, so drop it before whatever its commands use.
 pub(crate) struct Submitter {
     pool: Owned<vk::CommandPool>,
@@ -94,7 +96,13 @@ impl Submitter {
                 device.counters.submissions.fetch_add(1, Ordering::Relaxed);
                 self.state = State::InFlight;
             }
-            Err(Error::DeviceLost) => self.state = State::Lost,
+            Err(Error::DeviceLost) => {
+                // The work may have been started, and only a wait says that it has stopped. That
+                // ends at once on a lost device; the limit is for a driver that never saw the fence.
+                self.state = State::InFlight;
+                self.wait(Some(LOST_DEVICE_WAIT)).ok();
+                self.state = State::Lost;
+            }
             // Vulkan leaves everything as it was.
             Err(_) => {}
         }
