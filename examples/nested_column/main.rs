@@ -13,6 +13,7 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -97,23 +98,27 @@ fn check_field(gpu: &Gpu, file: &ParquetFile, field: usize, first: usize, labels
 }
 
 /// Prints a line for each leaf column as it passes.
-fn check_columns(gpu: &Gpu, file: &ParquetFile) -> Result<Vec<Totals>> {
+fn check_columns(gpu: &Gpu, file: &ParquetFile, out: &mut dyn Write) -> Result<Vec<Totals>> {
     let (heading, labels) = file.labels("column");
-    println!("{heading}  {:>10}  {:>10}  {:>12}  rows > list entries", "slots", "non-null", "GPU time");
+    writeln!(out, "{heading}  {:>10}  {:>10}  {:>12}  rows > list entries", "slots", "non-null", "GPU time")?;
     let mut checked = Vec::new();
     for field in 0..file.schema().root_schema().get_fields().len() {
         for totals in check_field(gpu, file, field, checked.len(), &labels)? {
             let Totals { slots, values, elements, gpu_time } = &totals;
             let elements = elements.iter().map(u64::to_string).collect::<Vec<_>>().join(" > ");
             let (label, time) = (&labels[checked.len()], gpu_time.as_secs_f64() * 1e3);
-            println!("{label}  {slots:>10}  {values:>10}  {time:>9.3} ms  {elements}");
+            writeln!(out, "{label}  {slots:>10}  {values:>10}  {time:>9.3} ms  {elements}")?;
             checked.push(totals);
         }
     }
-    println!("\nAll offsets, validity bitmaps and row counts match Arrow's.");
+    writeln!(out, "\nAll offsets, validity bitmaps and row counts match Arrow's.")?;
     Ok(checked)
 }
 
 fn main() -> ExitCode {
-    parquet_support::main("nested_column", || sample::sample(1_000_000), |gpu, file| check_columns(gpu, file).map(drop))
+    parquet_support::main(
+        "nested_column",
+        || sample::sample(1_000_000),
+        |gpu, file, out| check_columns(gpu, file, out).map(drop),
+    )
 }

@@ -1,3 +1,5 @@
+use std::io::sink;
+
 use super::*;
 use crate::parquet_support::tests::support::with_gpu;
 use crate::parquet_support::tests::{file_of, file_with_a_damaged_page, message_of};
@@ -5,7 +7,9 @@ use crate::parquet_support::tests::{file_of, file_with_a_damaged_page, message_o
 /// The elements at each depth, for each column of a file that passes.
 fn elements_of(file: &ParquetFile) -> Vec<Vec<u64>> {
     let mut elements = Vec::new();
-    with_gpu(|gpu| elements.extend(check_columns(gpu, file).unwrap().into_iter().map(|totals| totals.elements)));
+    with_gpu(|gpu| {
+        elements.extend(check_columns(gpu, file, &mut sink()).unwrap().into_iter().map(|totals| totals.elements))
+    });
     elements
 }
 
@@ -86,5 +90,7 @@ fn a_file_without_rows_has_empty_columns() {
 
 #[test]
 fn a_damaged_page_is_an_error_that_names_the_column() {
-    with_gpu(|gpu| assert!(message_of(check_columns(gpu, &file_with_a_damaged_page())).contains("column a: ")));
+    with_gpu(|gpu| {
+        assert!(message_of(check_columns(gpu, &file_with_a_damaged_page(), &mut sink())).contains("column a: "))
+    });
 }

@@ -11,6 +11,7 @@ mod parquet_support;
 #[cfg(test)]
 mod tests;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -98,19 +99,19 @@ fn check_column(indexer: &mut Indexer, file: &ParquetFile, column: usize) -> Res
     Ok(summary)
 }
 
-fn check_file(gpu: &Gpu, file: &ParquetFile) -> Result<()> {
+fn check_file(gpu: &Gpu, file: &ParquetFile, out: &mut dyn Write) -> Result<()> {
     let mut indexer = Indexer::new(gpu, BATCH)?;
     // Drivers finish compiling during the first run, which would count against the first column.
     indexer.run(&[true])?;
 
     let (heading, labels) = file.labels("column");
-    println!("{heading}  {:>10}  {:>10}  {:>7}  {:>12}", "slots", "non-null", "batches", "GPU time");
+    writeln!(out, "{heading}  {:>10}  {:>10}  {:>7}  {:>12}", "slots", "non-null", "batches", "GPU time")?;
     for (column, label) in labels.iter().enumerate() {
         let Summary { slots, values, batches, gpu_time } =
             check_column(&mut indexer, file, column).with_context(|| format!("column {}", label.trim_end()))?;
-        println!("{label}  {slots:>10}  {values:>10}  {batches:>7}  {:>9.3} ms", gpu_time.as_secs_f64() * 1e3);
+        writeln!(out, "{label}  {slots:>10}  {values:>10}  {batches:>7}  {:>9.3} ms", gpu_time.as_secs_f64() * 1e3)?;
     }
-    println!("\nAll offsets and counts match the CPU's.");
+    writeln!(out, "\nAll offsets and counts match the CPU's.")?;
     Ok(())
 }
 

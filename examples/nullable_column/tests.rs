@@ -1,3 +1,5 @@
+use std::io::sink;
+
 use super::*;
 use crate::parquet_support::tests::support::with_gpu;
 use crate::parquet_support::tests::{file_of, file_with_a_damaged_page, message_of};
@@ -38,5 +40,7 @@ fn a_file_without_rows_has_empty_columns() {
 
 #[test]
 fn a_damaged_page_is_an_error_that_names_the_column() {
-    with_gpu(|gpu| assert!(message_of(check_file(gpu, &file_with_a_damaged_page())).starts_with("column a: ")));
+    with_gpu(|gpu| {
+        assert!(message_of(check_file(gpu, &file_with_a_damaged_page(), &mut sink())).starts_with("column a: "))
+    });
 }

@@ -6,6 +6,7 @@ mod levels;
 pub mod tests;
 
 use std::fs::File;
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,8 +23,11 @@ use parquet::schema::types::SchemaDescriptor;
 
 pub use self::levels::LevelReader;
 
+/// Checks a file's columns, and writes a report.
+type Check = fn(&Gpu, &ParquetFile, &mut dyn Write) -> Result<()>;
+
 /// Runs `check` on the file that the command line names, or else on `sample`, written to a file.
-pub fn main(name: &str, sample: fn() -> Result<RecordBatch>, check: fn(&Gpu, &ParquetFile) -> Result<()>) -> ExitCode {
+pub fn main(name: &str, sample: fn() -> Result<RecordBatch>, check: Check) -> ExitCode {
     let usage = format!("Usage: {name} [FILE.parquet]\nWithout a file, it writes and uses a sample.");
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let path = match &arguments[..] {
@@ -44,19 +48,18 @@ pub fn main(name: &str, sample: fn() -> Result<RecordBatch>, check: fn(&Gpu, &Pa
             Some(path) => ParquetFile::open(path)?,
             None => ParquetFile::temporary(&sample()?, 1_000_000).context("cannot write the sample")?,
         };
-        let gpu = Gpu::headless()?;
-        println!("device: {}", gpu.name());
+        let (gpu, mut out) = (Gpu::headless()?, io::stdout());
+        writeln!(out, "device: {}", gpu.name())?;
         let name = path.as_ref().map_or("a generated sample".into(), |path| path.display().to_string());
-        println!("file:   {name} (rows: {}, row groups: {})\n", file.rows(), file.metadata.num_row_groups());
-        check(&gpu, &file)
+        writeln!(out, "file:   {name} (rows: {}, row groups: {})\n", file.rows(), file.metadata.num_row_groups())?;
+        check(&gpu, &file, &mut out)
     };
-    run().map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen enough, and needs no message.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        eprintln!("error: {error:#}");
+    }
+    ExitCode::FAILURE
 }
 
 /// An open file and its footer.
