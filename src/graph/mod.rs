@@ -169,7 +169,8 @@ impl Graph {
     /// [`Job::record`](crate::Job::record) emits only the barriers that those uses need.
     ///
     /// `before` is the last write and every read since. `after` is every read up to the next
-    /// write, and that write. Both default to [`Use::ANY`].
+    /// write, and that write. Both default to [`Use::ANY`]. The graph's own earlier and later runs
+    /// can be left out if another use on the queue is declared between them.
     pub fn declare_use<T>(&mut self, import: Import<T>, before: Use, after: Use) -> Result<()> {
         if self.find(import.id).is_none() {
             return Err(Error::invalid("declare_use was given an import of another graph").at(&self.place()));

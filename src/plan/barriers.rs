@@ -49,9 +49,9 @@ impl Barrier {
         let before = before.without(HOST);
         self.order(before, uses);
         // The last write may be the graph's own. Its exit barrier made that visible to the
-        // declared readers, but not to this run.
+        // declared readers, but not to this run, and a frame may have skipped those readers.
         if !before.is_empty() && uses.contains(Use::COMPUTE_WRITE) {
-            self.makes_visible |= uses.without(Use::COMPUTE_WRITE);
+            self.makes_visible |= uses;
         }
     }
 }

@@ -97,7 +97,7 @@ fn declared_uses_give_exactly_the_barriers_that_they_need() {
         assert_eq!(
             calls(UNUSED, [drawn; 2]),
             [
-                barrier(execution(both(VERTICES, INDIRECT)), execution(WRITE)),
+                barrier(execution(both(VERTICES, INDIRECT)), WRITE),
                 Call::Dispatch,
                 barrier(WRITE, both(VERTICES, INDIRECT))
             ]
@@ -247,6 +247,8 @@ fn a_frame_may_skip_the_draw_that_was_declared() {
         let gpu = host.gpu(DeviceOptions::new());
         let mut copy = Copy::new(host, &gpu, UNUSED, [Use::VERTEX_INPUT; 2]);
         let twice = |commands| recording(&mut copy.job)(commands).and_then(|()| recording(&mut copy.job)(commands));
-        host.commands().run(twice).unwrap();
+        let calls = barriers_and_dispatches(host.spy.listen(|| host.commands().run(twice).unwrap()));
+        // Together they make the first run's writes visible to the second's.
+        assert_eq!(calls[2..4], [barrier(WRITE, VERTICES), barrier(execution(VERTICES), WRITE)]);
     });
 }
