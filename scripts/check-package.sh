@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Checks that the crate is small, and that a new project outside the checkout runs the README's
+# first example: from the package, from a git URL, and without shaderc.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+readonly MAX_KIB=512
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# The README's first Rust block as a whole program, completed the way rustdoc completes it.
+readme_program() {
+    local block
+    block=$(awk '/^```rust/ { inside = 1; next } inside && /^```/ { exit } inside { sub(/^#( |$)/, ""); print }' README.md)
+    [[ -n $block ]] || fail "README.md has no Rust block"
+    if [[ $block == *"fn main"* ]]; then
+        echo "$block"
+    elif [[ $block == *"(())" ]]; then
+        printf 'fn main() -> Result<(), impl std::fmt::Debug> {\n%s\n}\n' "$block"
+    else
+        printf 'fn main() {\n%s\n}\n' "$block"
+    fi
+}
+
+# Usage: run_new_project NAME DEPENDENCY
+run_new_project() (
+    echo "== $1: ashsift = { $2 }"
+    cd "$work"
+    cargo new --quiet --vcs none "$1"
+    cd "$1"
+    echo "ashsift = { $2 }" >>Cargo.toml
+    echo "$program" >src/main.rs
+    cargo run --quiet
+)
+
+scripts/setup.sh
+program=$(readme_program)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# One folder for all three projects, so that their dependencies are built once.
+export CARGO_TARGET_DIR=$work/target
+
+# The projects below verify it.
+cargo package --quiet --allow-dirty --no-verify
+crate=$(echo "$CARGO_TARGET_DIR"/package/ashsift-*.crate)
+kib=$(($(wc -c <"$crate") / 1024))
+echo "$(basename "$crate"): $kib KiB, $(tar -tzf "$crate" | wc -l) files"
+((kib <= MAX_KIB)) || fail "the crate is larger than $MAX_KIB KiB; see \`include\` in Cargo.toml"
+mkdir "$work/package"
+tar -xzf "$crate" -C "$work/package" --strip-components=1
+run_new_project from_package "path = \"$work/package\""
+
+# A repository of the working tree, so that this checks the same files, also in a shallow clone.
+git init --quiet "$work/repository"
+git --git-dir="$work/repository/.git" --work-tree=. add --all
+git -C "$work/repository" -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message "Snapshot"
+run_new_project from_git "git = \"file://$work/repository\""
+
+# A fresh build, in which no library can be found and no C or C++ can be compiled.
+CARGO_TARGET_DIR=$work/plain-target SHADERC_LIB_DIR=$work/nowhere PKG_CONFIG=false CC=false CXX=false CMAKE=false \
+    run_new_project without_shaderc "path = \"$work/package\", default-features = false"
+if grep -q '^name = "shaderc' "$work/without_shaderc/Cargo.lock"; then
+    fail "shaderc is a dependency even without default features"
+fi
+echo "The package works in new projects."
