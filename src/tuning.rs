@@ -52,11 +52,11 @@ pub struct Tuning {
 pub struct GridTuning {
     /// Threads in a workgroup: a power of two.
     pub threads: u32,
-    /// The most cells for one thread, up to 32. The body is compiled once for each.
+    /// The most cells for one thread, up to 32. The body is compiled once more for each.
     pub cells: u32,
     /// A thread takes fewer cells if their inputs would fill more registers than this.
     pub held_words: u32,
-    /// A thread takes fewer cells if the grid would have fewer workgroups than this.
+    /// A thread takes only one cell if the grid would otherwise have fewer workgroups than this.
     pub min_groups: u32,
     /// Whether elements of several words move as vectors where their address allows, and are
     /// otherwise stored through shared memory. A CPU would pay for both paths.
@@ -95,7 +95,7 @@ impl Tuning {
             reduce_groups: 4096,
             gather_list: 2560,
             look_back: Some(LookBack { min_tiles: 256, lag: 0, polls: 64, withhold: 0 }),
-            grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 1024, wide: true },
+            grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
         };
         match kind {
             DeviceKind::Other => other,

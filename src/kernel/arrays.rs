@@ -65,9 +65,9 @@ impl Array<'_> {
             len = format!("min({len}, {})", count.word("0u"));
         }
         let shape = shape.map_or("$grid".to_owned(), |shape| source.interface.sizes(shape.sides));
-        source.machinery += &format!("uint $len_{id};\nuvec3 $shape_{id};\n");
-        source.prologue += &format!("    $len_{id} = {len};\n    $shape_{id} = {shape};\n");
-        source.public +=
+        source.text.machinery += &format!("uint $len_{id};\nuvec3 $shape_{id};\n");
+        source.text.prologue += &format!("    $len_{id} = {len};\n    $shape_{id} = {shape};\n");
+        source.text.public +=
             &format!("uint {name}_len() {{ return $len_{id}; }}\nuvec3 {name}_shape() {{ return $shape_{id}; }}\n");
     }
 
@@ -108,12 +108,12 @@ impl Array<'_> {
         let typed: String = operands.iter().map(|operand| format!(", {glsl_type} {operand}")).collect();
         let passed: String = operands.iter().map(|operand| format!(", {operand}")).collect();
         let private = format!("$array_{id}{suffix}");
-        self.source.machinery += &format!("{returns} {private}(uint $at{typed}) {{\n    {code}\n}}\n");
+        self.source.text.machinery += &format!("{returns} {private}(uint $at{typed}) {{\n    {code}\n}}\n");
 
         let keyword = if returns == "void" { "" } else { "return " };
         let flattened = format!("flatten($at, $shape_{id})");
         for (place, index) in [("uint", "$at"), ("uvec2", &flattened), ("uvec3", &flattened)] {
-            self.source.public +=
+            self.source.text.public +=
                 &format!("{returns} {name}{suffix}({place} $at{typed}) {{ {keyword}{private}({index}{passed}); }}\n");
         }
     }

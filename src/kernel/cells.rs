@@ -14,9 +14,10 @@ use crate::graph::Access;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     pub threads: u32,
-    /// The most rows in a tile.
+    /// Rows in a whole tile.
     pub rows: u32,
-    /// Cells in a tile. Only this depends on the grid, and it is not part of the source.
+    /// Cells for a workgroup: a whole tile, or one row if that would leave the device idle. Only
+    /// this depends on the grid, and it is not part of the source.
     pub tile: u32,
     /// See `GridTuning::wide`.
     wide: bool,
@@ -34,7 +35,7 @@ impl Layout {
         };
         // A thread keeps its packed flags in one word.
         let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, 32);
-        let used_rows = (cells / tuning.threads / tuning.min_groups.max(1)).clamp(1, rows);
+        let used_rows = if cells / tuning.threads / rows >= tuning.min_groups { rows } else { 1 };
         let fits = |words: &u32| tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes;
         Self {
             threads: tuning.threads,
@@ -127,15 +128,15 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         _ => Access::Update,
     };
     let binding = source.interface.buffer(access, Target::Piece(argument.view.clone()), source.layout.vector(words));
-    let held = format!("$held_{id}[$row]");
-    source.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
+    let held = format!("$held_{id}[$slot]");
+    source.text.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
 
     let initial = if mode.reads() { held.clone() } else { argument.of.zero_words() };
     source.variable(&glsl_type, name, &format!("$decode_{id}({initial})"));
     if mode.writes() {
-        source.leave += &format!("    {held} = $encode_{id}({name});\n");
+        source.text.leave += &format!("    {held} = $encode_{id}({name});\n");
     } else {
-        source.read_only.push((glsl_type, name.clone()));
+        source.text.read_only.push((glsl_type, name.clone()));
     }
 
     if argument.is_packed() {
@@ -145,20 +146,17 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
     }
     let transfer = Transfer { binding, words, element: "($start + $at)", held: &held };
     if mode.reads() {
-        source.prologue += &format!("    {}\n", transfer.load(for_each_row));
+        source.text.load_tile += &format!("        {}\n", transfer.load(for_each_row));
+        source.text.load_cell += &format!("        {}\n", transfer.load(|load| load));
     }
     if mode.writes() {
-        source.after_row += &format!("    {}\n", store(&source.layout, &transfer));
+        source.text.after_row += &format!("    {}\n", store(&source.layout, &transfer));
     }
 }
 
-/// Threads past the tile's end load its last cell again, so that no branch parts the loads.
 fn for_each_row(load: String) -> String {
     format!(
-        "[[unroll]] for (uint $row = 0u; $row < $ROWS; $row++) {{
-        uint $at = min($row * $THREADS + $thread, $len - 1u);
-        {load}
-    }}"
+        "[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ uint $at = $slot * $THREADS + $thread; {load} }}"
     )
 }
 
@@ -166,7 +164,7 @@ fn for_each_row(load: String) -> String {
 /// so they first regroup the row's words to give consecutive threads consecutive addresses.
 fn store(layout: &Layout, transfer: &Transfer) -> String {
     let Transfer { binding, words, held, .. } = transfer;
-    let if_live = |store: String| format!("if ($at < $len) {{ {store} }}");
+    let if_live = |store: String| format!("if ($live) {{ {store} }}");
     if *words == 1 || *words > layout.regrouped_words {
         return if_live(transfer.store());
     }
@@ -185,15 +183,22 @@ fn store(layout: &Layout, transfer: &Transfer) -> String {
 
 fn load_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str) {
     let word = binding.word("$bit / 32u");
-    let load = format!("uint $bit = {first_bit} + $start + $at; $held_{id}[$row][0] = {word} >> $bit % 32u & 1u;");
-    source.prologue += &format!("    {}\n", for_each_row(load));
+    let load =
+        format!("{{ uint $bit = {first_bit} + $start + $at; $held_{id}[$slot][0] = {word} >> $bit % 32u & 1u; }}");
+    source.text.load_cell += &format!("        {load}\n");
+    source.text.load_tile += &format!("        {}\n", for_each_row(load));
 }
 
 /// Each thread shares the flags of its rows, and then some gather a word each. A word that the
 /// tile does not fill has bits of another tile or of the user's, so it is written with atomics.
 fn store_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str) {
     let word = binding.word("$begin / 32u + $word");
-    source.machinery += &format!(
+    // A CPU would run unrolled reads even for the threads that have no word to gather.
+    let for_each_bit = match source.layout.wide {
+        true => "[[unroll]] for (uint $bit = 0u; $bit < 32u; $bit++)",
+        false => "for (uint $bit = $low; $bit < $high; $bit++)",
+    };
+    source.text.machinery += &format!(
         "uint $flags_{id} = 0u;
 void $store_flags_{id}() {{
     barrier();
@@ -201,21 +206,22 @@ void $store_flags_{id}() {{
     barrier();
     uint $begin = {first_bit} + $start, $skipped = $begin % 32u, $end = $skipped + $len;
     for (uint $word = $thread; $word * 32u < $end; $word += $THREADS) {{
-        uint $low = max($word * 32u, $skipped), $high = min($word * 32u + 32u, $end), $bits = 0u;
-        for (uint $bit = $low; $bit < $high; $bit++) {{
-            uint $at = $bit - $skipped;
-            $bits |= ($exchange[$padded($at % $THREADS)] >> $at / $THREADS & 1u) << $bit % 32u;
+        uint $low = $word == 0u ? $skipped : 0u, $high = min($end - $word * 32u, 32u), $bits = 0u;
+        {for_each_bit} {{
+            uint $at = $word * 32u + $bit - $skipped;
+            $bits |= ($exchange[$padded($at % $THREADS)] >> $at / $THREADS % 32u & 1u) << $bit;
         }}
         if ($high - $low == 32u) {{
             {word} = $bits;
         }} else {{
-            atomicAnd({word}, ~((1u << $high - $low) - 1u << $low % 32u));
-            atomicOr({word}, $bits);
+            uint $mask = ((1u << ($high - $low)) - 1u) << $low;
+            atomicAnd({word}, ~$mask);
+            atomicOr({word}, $bits & $mask);
         }}
     }}
 }}
 "
     );
-    source.after_row += &format!("    if ($at < $len) $flags_{id} |= $held_{id}[$row][0] << $row;\n");
-    source.epilogue += &format!("    $store_flags_{id}();\n");
+    source.text.after_row += &format!("    if ($live) $flags_{id} |= $held_{id}[$slot][0] << $row;\n");
+    source.text.epilogue += &format!("    $store_flags_{id}();\n");
 }

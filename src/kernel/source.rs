@@ -49,18 +49,28 @@ void $advance() {
     if ($cell.y >= $grid.y) $cell += uvec3(0u, -$grid.y, 1u);
 }
 
-void $run_cell(uint $row);
+void $run_cell(uint $slot);
 ";
 
-/// The parts of a shader that arguments add to.
+/// A shader that arguments are being added to.
 pub(super) struct Source {
     pub interface: Interface,
     pub layout: Layout,
+    pub text: Text,
+}
+
+/// The parts of its source.
+#[derive(Default)]
+pub(super) struct Text {
     /// Private variables and functions.
     pub machinery: String,
     /// Statements that a thread runs before its first cell.
     pub prologue: String,
-    /// Statements that every thread runs after each `$row`, whether its cell `$at` is live or not.
+    /// Statements that load the inputs of a whole tile, each row's into the slot of that number.
+    pub load_tile: String,
+    /// Statements that load the inputs of the cell `$at` into `$slot`.
+    pub load_cell: String,
+    /// Statements that every thread runs after each `$row`, whether its cell `$at` is `$live` or not.
     pub after_row: String,
     /// Statements that every thread runs last.
     pub epilogue: String,
@@ -86,7 +96,7 @@ pub(super) fn generate(
     let mut source = Source::new(interface, layout);
     source.find_tile(limit, grid, extent, kernel.constant_grid);
     for (id, argument) in arguments.iter().enumerate() {
-        source.machinery += &argument.of.codec(id);
+        source.text.machinery += &argument.of.codec(id);
         match &argument.role {
             Role::Cell(mode) => cells::add(&mut source, id, argument, *mode),
             Role::Array(mode) => arrays::add(&mut source, id, argument, *mode),
@@ -100,10 +110,7 @@ pub(super) fn generate(
 
 impl Source {
     fn new(interface: Interface, layout: Layout) -> Self {
-        let [machinery, prologue, after_row, epilogue, public, enter, leave] = Default::default();
-        let read_only = Vec::new();
-        let mut source =
-            Self { interface, layout, machinery, prologue, after_row, epilogue, public, enter, leave, read_only };
+        let mut source = Self { interface, layout, text: Default::default() };
         for (glsl_type, name) in [("uint", "index"), ("uvec3", "cell"), ("uvec3", "grid")] {
             source.variable(glsl_type, name, &format!("${name}"));
         }
@@ -113,8 +120,8 @@ impl Source {
     /// Gives the user a variable. It is set afresh for each cell, so that nothing that one cell
     /// assigns reaches the thread's next.
     pub fn variable(&mut self, glsl_type: &str, name: &str, value: &str) {
-        self.public += &format!("{glsl_type} {name};\n");
-        self.enter += &format!("    {name} = {value};\n");
+        self.text.public += &format!("{glsl_type} {name};\n");
+        self.text.enter += &format!("    {name} = {value};\n");
     }
 
     fn find_tile(&mut self, limit: Binding, grid: Sides, extent: Extent, constant_grid: bool) {
@@ -125,13 +132,13 @@ impl Source {
         let (sides, step) = (interface.sizes(grid.sides), interface.sizes(grid.unflatten(self.layout.threads)));
         let [width, height, depth] = grid.sides.map(|side| interface.constant_word(side * u32::from(constant_grid)));
         let count = limit.word("0u");
-        self.prologue += &format!(
+        self.text.prologue += &format!(
             "    uint $count = 0xffffffffu;
     if ({limited} != 0u) $count = {count};
-    uint $live = min(max($count, {first}) - {first}, {len});
+    uint $rest = min(max($count, {first}) - {first}, {len});
     $start = gl_WorkGroupID.x * {tile};
-    if ($start >= $live) return;
-    $len = min($live - $start, {tile});
+    if ($start >= $rest) return;
+    $len = min($rest - $start, {tile});
     $thread = gl_LocalInvocationID.x;
     $grid = {width} != 0u ? uvec3({width}, {height}, {depth}) : {sides};
     $index = {first} + $start + $thread;
@@ -150,7 +157,7 @@ impl Source {
 
     fn constant(&mut self, id: usize, argument: &Argument, words: &[u32]) {
         if let Type::Word(Word::U32 | Word::I32 | Word::F32) = argument.of {
-            self.public += &self.interface.constant(&argument.of.glsl(), &argument.name, words[0]);
+            self.text.public += &self.interface.constant(&argument.of.glsl(), &argument.name, words[0]);
         } else {
             // Only scalars can be specialized by name. The driver folds this just the same.
             let words: Vec<_> = words.iter().map(|&word| self.interface.constant_word(word)).collect();
@@ -161,24 +168,24 @@ impl Source {
     /// A variable that has the same `words` in every cell.
     fn uniform(&mut self, id: usize, argument: &Argument, words: &[String]) {
         let glsl_type = argument.of.glsl();
-        self.machinery += &format!("{glsl_type} $value_{id};\n");
-        self.prologue += &format!("    $value_{id} = $decode_{id}(uint[]({}));\n", words.join(", "));
+        self.text.machinery += &format!("{glsl_type} $value_{id};\n");
+        self.text.prologue += &format!("    $value_{id} = $decode_{id}(uint[]({}));\n", words.join(", "));
         self.variable(&glsl_type, &argument.name, &format!("$value_{id}"));
     }
 
     fn assemble(&self, structs: &str, kernel: &Kernel) -> String {
-        let Self { interface: Interface { declarations, .. }, machinery, public, enter, leave, .. } = self;
+        let (declarations, Text { machinery, public, enter, leave, .. }) = (&self.interface.declarations, &self.text);
         let (layout, main) = (self.layout.declarations(), self.main());
-        let names: Vec<_> = self.read_only.iter().map(|(_, name)| name.as_str()).collect();
+        let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =
-            self.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();
+            self.text.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();
         let (names, signature) = (names.join(", "), format!("void {PRIVATE_PREFIX}body({})", typed.join(", ")));
         let generated = format!(
             "{HEADER}{layout}{declarations}{COMMON}{structs}{machinery}{main}{public}{signature};\n\
-             void $run_cell(uint $row) {{\n{enter}    $body({names});\n{leave}}}\n"
+             void $run_cell(uint $slot) {{\n{enter}    $body({names});\n{leave}}}\n"
         );
         format!(
-            "{}{}{signature} {{\n{}}}\n",
+            "{}{}{signature} {{\n{}}}",
             generated.replace('$', PRIVATE_PREFIX),
             numbered("functions", &kernel.functions),
             numbered("body", &kernel.body)
@@ -186,18 +193,36 @@ impl Source {
     }
 
     fn main(&self) -> String {
-        let Self { prologue, after_row, epilogue, .. } = self;
-        // Written out, because a row's words stay in registers only if its number is a constant.
-        let rows: String = (0..self.layout.rows).map(|row| format!("    $run_row({row}u);\n")).collect();
+        let Text { prologue, load_tile, load_cell, after_row, epilogue, .. } = &self.text;
+        // A whole tile has no branch that a compiler could move a load behind. Its rows are written
+        // out, because a slot stays in registers only if its number is a constant.
+        let whole: String = (0..self.layout.rows).map(|row| format!("$run_row({row}u, {row}u, true); ")).collect();
+        let rows = match self.layout.rows {
+            1 => "$load_and_run_row(0u);".to_owned(),
+            _ => format!(
+                "if ($len == $ROWS * $THREADS) {{
+{load_tile}        {whole}
+    }} else {{
+        [[dont_unroll]] for (uint $row = 0u; $row * $THREADS < $len; $row++) $load_and_run_row($row);
+    }}"
+            ),
+        };
         format!(
-            "void $run_row(uint $row) {{
-    if ($row * $THREADS >= $len) return;
+            "void $run_row(uint $row, uint $slot, bool $live) {{
     uint $at = $row * $THREADS + $thread;
-    if ($at < $len) $run_cell($row);
+    if ($live) $run_cell($slot);
 {after_row}    $advance();
 }}
+void $load_and_run_row(uint $row) {{
+    const uint $slot = 0u;
+    uint $at = $row * $THREADS + $thread;
+    if ($at < $len) {{
+{load_cell}    }}
+    $run_row($row, $slot, $at < $len);
+}}
 void main() {{
-{prologue}{rows}{epilogue}}}
+{prologue}    {rows}
+{epilogue}}}
 "
         )
     }
