@@ -22,7 +22,7 @@ pub use crate::graph::{
     DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import, Operation,
     Parameter, Use, View,
 };
-pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape};
+pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel};
 pub use crate::ops::{
     Compact, FlagOffsets, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
     SegmentedLayoutOutputs,

@@ -7,11 +7,19 @@ mod codec;
 mod element;
 mod grid;
 mod interface;
+mod module;
 mod names;
 mod passes;
 mod shape;
 mod source;
+mod spirv;
 
 pub use self::element::{Element, GlslType, Rgba8};
 pub use self::grid::Kernel;
 pub use self::shape::Shape;
+pub use self::spirv::SpirvKernel;
+
+/// Runs the manual's examples as doc tests.
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../../docs/kernels.md")]
+struct Manual;

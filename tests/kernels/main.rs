@@ -5,3 +5,4 @@ mod support;
 
 #[cfg(feature = "shaderc")]
 mod grid;
+mod spirv;

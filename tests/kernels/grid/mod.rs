@@ -1,6 +1,10 @@
 //! Kernels from GLSL, which need the `shaderc` feature.
 
+mod arrays;
+mod caching;
+mod cells;
 mod elements;
+mod errors;
 mod flags;
 
 use ashsift::unstable::{DeviceKind, GridTuning, Tuning};
@@ -21,7 +25,7 @@ fn with_each_tuning(test: impl Fn(&Gpu)) {
 
 fn with_rows(gpu: &Gpu) -> Gpu {
     let tuning = Tuning::of(DeviceKind::Other);
-    let grid = GridTuning { threads: 64, cells: 3, min_groups: 1, ..tuning.grid };
+    let grid = GridTuning { threads: 64, cells: 3, min_groups: 0, ..tuning.grid };
     lowered(gpu, |capabilities| capabilities.with_tuning(Tuning { grid, ..tuning }))
 }
 

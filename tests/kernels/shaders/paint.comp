@@ -1,0 +1,8 @@
+// Needs an image, which a node cannot give.
+// Rebuild with: glslc paint.comp -o paint.spv
+#version 450
+layout(binding = 0, rgba8) writeonly uniform image2D target;
+
+void main() {
+    imageStore(target, ivec2(0), vec4(1));
+}
