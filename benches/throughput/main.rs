@@ -3,6 +3,7 @@
 
 mod case;
 mod data;
+mod grids;
 mod options;
 mod primitives;
 mod report;
@@ -34,10 +35,18 @@ const DEFAULT_OPS: &[&str] = &[
     "compact_50",
     "compact_1",
     "segmented_layout",
+    #[cfg(feature = "shaderc")]
+    "grid_1d",
+    #[cfg(feature = "shaderc")]
+    "grid_2d",
+    #[cfg(feature = "shaderc")]
+    "grid_3d",
+    #[cfg(feature = "shaderc")]
+    "grid_rgba",
 ];
 
 fn find(name: &str) -> Option<Build> {
-    primitives::find(name)
+    primitives::find(name).or_else(|| grids::find(name))
 }
 
 /// One line of the report, before it is measured.

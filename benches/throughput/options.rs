@@ -10,7 +10,8 @@ const HELP: &str = "\
 Usage: cargo bench --bench throughput -- [OPTIONS]
 
   --ops A,B       What to time beside `copy`. Besides the default ones, there are
-                  compact_P and compact_P_clustered, which keep P percent, and compact_64_bytes.
+                  compact_P and compact_P_clustered, which keep P percent, compact_64_bytes,
+                  grid_vec3, grid_vec4 and grid_flags.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.
@@ -98,6 +99,11 @@ fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
         ("reverse", _) => tuning.reverse = value != 0,
         ("reduce_groups", _) => tuning.reduce_groups = value,
         ("gather_list", _) => tuning.gather_list = value,
+        ("grid_threads", _) => tuning.grid.threads = value,
+        ("grid_cells", _) => tuning.grid.cells = value,
+        ("grid_held_words", _) => tuning.grid.held_words = value,
+        ("grid_min_groups", _) => tuning.grid.min_groups = value,
+        ("grid_wide", _) => tuning.grid.wide = value != 0,
         ("min_tiles", Some(look_back)) => look_back.min_tiles = value,
         ("lag", Some(look_back)) => look_back.lag = value,
         ("polls", Some(look_back)) => look_back.polls = value,
