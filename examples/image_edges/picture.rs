@@ -1,0 +1,123 @@
+//! Reads, draws and writes RGBA pictures.
+
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ashsift::Rgba8;
+use glam::{Vec2, Vec3, vec2, vec3};
+
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Rgba8>,
+}
+
+impl Picture {
+    /// Reads a PNG of any colour type and bit depth.
+    pub fn read(path: &Path) -> Result<Self> {
+        let decode = || -> Result<Self> {
+            let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
+            decoder.set_transformations(png::Transformations::normalize_to_color8());
+            let mut reader = decoder.read_info()?;
+            let mut bytes = vec![0; reader.output_buffer_size().context("the picture is too large")?];
+            let frame = reader.next_frame(&mut bytes)?;
+            let pixels = bytes[..frame.buffer_size()].chunks(frame.color_type.samples()).map(to_rgba).collect();
+            Ok(Self { width: frame.width as usize, height: frame.height as usize, pixels })
+        };
+        decode().with_context(|| format!("cannot read {} as a PNG", path.display()))
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let encode = || -> Result<()> {
+            let mut encoder =
+                png::Encoder::new(BufWriter::new(File::create(path)?), self.width as u32, self.height as u32);
+            encoder.set_color(png::ColorType::Rgba);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(bytemuck::cast_slice(&self.pixels))?;
+            Ok(writer.finish()?)
+        };
+        encode().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Ridges and firs under a low sun: soft gradients, which are no edges, and sharp outlines.
+    pub fn landscape() -> Self {
+        let (width, height) = (960, 540);
+        let pixel = |index: usize| {
+            let color = landscape_at(vec2((index % width) as f32, (index / width) as f32) / height as f32);
+            Rgba8(color.extend(1.0).to_array().map(|channel| (channel * 255.0).round() as u8))
+        };
+        Self { width, height, pixels: (0..width * height).map(pixel).collect() }
+    }
+}
+
+fn to_rgba(samples: &[u8]) -> Rgba8 {
+    Rgba8(match *samples {
+        [grey] => [grey, grey, grey, 255],
+        [grey, alpha] => [grey, grey, grey, alpha],
+        [r, g, b] => [r, g, b, 255],
+        [r, g, b, a] => [r, g, b, a],
+        _ => unreachable!("a PNG has one to four samples in a pixel"),
+    })
+}
+
+/// `at` is in picture heights from the top left.
+fn landscape_at(at: Vec2) -> Vec3 {
+    let ridge = |layer: f32, x: f32| {
+        let wave = |frequency: f32| (x * frequency + layer * frequency * 1.7).sin() / frequency;
+        0.47 + 0.16 * layer
+            + (wave(3.1) + wave(7.3) * 0.8 + wave(19.0) * 0.6 + wave(47.0) * 0.4) * (0.22 - 0.05 * layer)
+    };
+    let in_fir = |&x: &f32| {
+        let below_tip = at.y - (ridge(2.0, x) - 0.14);
+        (0.0..0.2).contains(&below_tip) && (at.x - x).abs() < below_tip * 0.16 + below_tip % 0.035 * 0.4
+    };
+    if at.y > ridge(2.0, at.x) || [0.14, 0.27, 0.38, 1.36, 1.52, 1.64].iter().any(in_fir) {
+        return vec3(0.02, 0.05, 0.08);
+    }
+    let hills = [(1.0, vec3(0.2, 0.22, 0.36)), (0.0, vec3(0.45, 0.38, 0.55))];
+    if let Some((_, color)) = hills.into_iter().find(|(layer, _)| at.y > ridge(*layer, at.x)) {
+        return color;
+    }
+    if at.distance(vec2(1.15, 0.3)) < 0.14 {
+        return vec3(1.0, 0.98, 0.85);
+    }
+    vec3(0.35, 0.45, 0.75).lerp(vec3(1.0, 0.68, 0.45), (at.y * 1.8).min(1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use png::{BitDepth, ColorType};
+
+    use super::*;
+
+    #[test]
+    fn every_kind_of_png_reads_as_rgba() {
+        let cases: [(ColorType, BitDepth, &[u8], [[u8; 4]; 2]); 6] = [
+            (ColorType::Grayscale, BitDepth::One, &[0b0100_0000], [[0, 0, 0, 255], [255; 4]]),
+            (ColorType::Grayscale, BitDepth::Sixteen, &[1, 1, 9, 9], [[1, 1, 1, 255], [9, 9, 9, 255]]),
+            (ColorType::GrayscaleAlpha, BitDepth::Eight, &[1, 2, 3, 4], [[1, 1, 1, 2], [3, 3, 3, 4]]),
+            (ColorType::Indexed, BitDepth::Four, &[0x10], [[4, 5, 6, 255], [1, 2, 3, 7]]),
+            (ColorType::Rgb, BitDepth::Eight, &[1, 2, 3, 4, 5, 6], [[1, 2, 3, 255], [4, 5, 6, 255]]),
+            (
+                ColorType::Rgba,
+                BitDepth::Sixteen,
+                &[1, 1, 2, 2, 3, 3, 4, 4, 0, 0, 0, 0, 0, 0, 8, 8],
+                [[1, 2, 3, 4], [0, 0, 0, 8]],
+            ),
+        ];
+        for (color, depth, data, want) in cases {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let mut encoder = png::Encoder::new(file.as_file(), 2, 1);
+            encoder.set_color(color);
+            encoder.set_depth(depth);
+            if color == ColorType::Indexed {
+                encoder.set_palette(vec![1, 2, 3, 4, 5, 6]);
+                encoder.set_trns(vec![7]);
+            }
+            encoder.write_header().unwrap().write_image_data(data).unwrap();
+            assert_eq!(Picture::read(file.path()).unwrap().pixels, want.map(Rgba8), "{color:?}, {depth:?}");
+        }
+    }
+}
