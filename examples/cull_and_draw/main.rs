@@ -1,0 +1,108 @@
+//! GPU culling inside a renderer that owns its device, memory, buffers and command buffers.
+//!
+//! Read `cull.rs` for the graph, `lend.rs` for how ashsift gets the device, and `frames.rs` for the
+//! frame loop. The rest is a plain `ash` renderer.
+//!
+//! ```sh
+//! cargo run --release --example cull_and_draw -- 1000000
+//! ```
+
+mod cull;
+mod frames;
+mod lend;
+mod options;
+mod picture;
+mod renderer;
+mod report;
+mod scene;
+mod vulkan;
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use ash::vk;
+
+use crate::cull::Culler;
+use crate::frames::{Draws, Frame, FrameLoop};
+use crate::options::{Options, USAGE};
+use crate::picture::Picture;
+use crate::renderer::{Instances, Renderer};
+use crate::scene::Camera;
+use crate::vulkan::Context;
+
+/// One more than there are frames in flight, so that a job reads another offset every time.
+const MOMENTS: usize = 4;
+
+fn main() -> Result<()> {
+    let mut arguments = pico_args::Arguments::from_env();
+    if arguments.contains(["-h", "--help"]) {
+        println!("{USAGE}");
+        return Ok(());
+    }
+    run(&Options::parse(arguments)?)
+}
+
+fn run(options: &Options) -> Result<()> {
+    let context = Context::new(options.validate)?;
+    render(&context, options)?.save(&options.output)?;
+    println!("Wrote {}. Its inset shows the visible instances from above.", options.output.display());
+
+    let messages = context.instance.messages.clone();
+    drop(context);
+    let messages = messages.lock().expect("the device is gone");
+    ensure!(messages.is_empty(), "validation reported:\n{}", messages.join("\n"));
+    Ok(())
+}
+
+fn render(context: &Context, options: &Options) -> Result<Picture> {
+    let size = vk::Extent2D { width: options.width, height: options.width / 2 };
+    let rocks = scene::rocks(options.instances as usize);
+    let moments: Vec<_> = (0..MOMENTS).map(|moment| scene::orbited(&rocks, moment as f32 * 0.02)).collect();
+    let renderer = Renderer::new(context, size, &moments)?;
+    let draws = Draws::new(context, options.frames, renderer.arena.index_count)?;
+
+    // SAFETY: the context outlives this function.
+    let gpu = unsafe { lend::gpu(context) }?;
+    let culler = Culler::new(&gpu, rocks.len())?;
+    println!("{}\n{}", gpu.name(), culler.program.plan());
+
+    let (frames, start) = (flight(options), Instant::now());
+    let costs = FrameLoop { context, renderer: &renderer, culler: &culler, draws: &draws, size }.run(&frames)?;
+    let frame_time = start.elapsed() / frames.len() as u32;
+    report::check_and_print(&frames, &costs, &draws, &moments)?;
+    println!("A whole frame takes {frame_time:.1?}, with its drawing.");
+
+    let mut picture = renderer.picture(size)?;
+    check_against_unculled(&renderer, size, &frames[frames.len() - 1], &picture)?;
+    let map_size = vk::Extent2D { width: size.height / 3, height: size.height / 3 };
+    picture.inset(&renderer.snapshot(map_size, &Camera::map(), draws.instances(frames.len() - 1))?);
+    Ok(picture)
+}
+
+/// The camera comes down to the ring, which fills up from half of its rocks to all.
+fn flight(options: &Options) -> Vec<Frame> {
+    let frame = |number: usize| {
+        let time = (number + 1) as f64 / options.frames as f64;
+        let count = (f64::from(options.instances) * (1.0 + time) / 2.0) as u32;
+        Frame { camera: Camera::flying(time as f32, 2.0), moment: (options.frames - 1 - number) % MOMENTS, count }
+    };
+    (0..options.frames).map(frame).collect()
+}
+
+fn check_against_unculled(renderer: &Renderer<'_>, size: vk::Extent2D, frame: &Frame, culled: &Picture) -> Result<()> {
+    let all = Instances::All { offset: renderer.arena.moments[frame.moment], count: frame.count };
+    let unculled = renderer.snapshot(size, &frame.camera, all)?;
+    let different = culled.pixels.iter().zip(&unculled.pixels).filter(|(one, other)| one != other).count();
+    ensure!(different == 0, "{different} pixels differ from the picture drawn without culling");
+    println!("The last frame equals the one drawn without culling.");
+    Ok(())
+}
+
+#[test]
+fn culling_changes_no_pixel_and_passes_synchronization_validation() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    for instances in [1, 9001] {
+        run(&Options { instances, frames: 7, width: 128, output: folder.path().join("ring.png"), validate: true })?;
+    }
+    Ok(())
+}

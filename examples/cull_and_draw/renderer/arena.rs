@@ -1,0 +1,58 @@
+//! One large buffer on the device, which holds the vertices and all instance data.
+
+use anyhow::Result;
+use ash::vk::{self, BufferUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
+
+use crate::scene::{self, Rock};
+use crate::vulkan::{Buffer, Commands, Context};
+
+/// The offsets are in bytes.
+pub struct Arena<'a> {
+    pub buffer: Buffer<'a>,
+    pub vertices: u64,
+    /// Apart, because synchronization validation takes an indirect draw to read all of this buffer,
+    /// and lavapipe 22.3 ignores an offset into it.
+    pub indices: Buffer<'a>,
+    pub index_count: u32,
+    /// Each holds all the rocks, at a moment of its own.
+    pub moments: Vec<u64>,
+    /// Room for as many again.
+    pub visible: u64,
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(context: &'a Context, moments: &[Vec<Rock>]) -> Result<Self> {
+        let (vertices, indices) = scene::mesh();
+        let mut contents: Vec<u8> = Vec::new();
+        let mut place = |part: &[u8]| {
+            // Any multiple of 4 will do. The gap is for synchronization validation, which takes
+            // neighbours within 256 bytes for overlapping.
+            contents.extend([0; 260]);
+            contents.extend(part);
+            (contents.len() - part.len()) as u64
+        };
+        let vertices = place(bytemuck::cast_slice(&vertices));
+        let room = size_of_val(&moments[0][..]) as u64;
+        let moments = moments.iter().map(|rocks| place(bytemuck::cast_slice(rocks))).collect();
+        let visible = place(&[]);
+
+        let buffer = upload(context, &contents, visible + room, Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER)?;
+        let index_count = indices.len() as u32;
+        let indices = upload(context, bytemuck::cast_slice(&indices), u64::from(index_count) * 4, Usage::INDEX_BUFFER)?;
+        Ok(Self { buffer, vertices, indices, index_count, moments, visible })
+    }
+}
+
+/// A buffer of `bytes` on the device, which starts with `contents`.
+fn upload<'a>(context: &'a Context, contents: &[u8], bytes: u64, usage: Usage) -> Result<Buffer<'a>> {
+    let target = Buffer::new(context, bytes, usage | Usage::TRANSFER_DST, MemoryLocation::GpuOnly)?;
+    let staging = Buffer::mapped(context, contents, Usage::TRANSFER_SRC)?;
+    let region = vk::BufferCopy::default().size(staging.bytes);
+    Commands::new(context, &context.queue)?.run(|commands| {
+        // SAFETY: the target is no smaller, and both outlive the commands.
+        unsafe { context.device.cmd_copy_buffer(commands, staging.handle(), target.handle(), &[region]) };
+        Ok(())
+    })?;
+    Ok(target)
+}
