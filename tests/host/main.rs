@@ -15,6 +15,8 @@ mod heap;
 mod host;
 mod memory;
 mod names;
+#[cfg(feature = "shaderc")]
+mod particles;
 mod spy;
 mod steady;
 mod teardown;
