@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::hazards::{History, KINDS, touches};
+use super::hazards::History;
 use super::layout::{Home, Layout};
-use crate::graph::{Graph, Use};
+use super::touches::{KINDS, Touch, Touches};
+use crate::graph::Use;
 
 /// One global memory barrier. Uses stand for their stages in the first two fields, and for their
 /// accesses in the other two.
@@ -67,31 +68,33 @@ impl fmt::Display for Barrier {
 }
 
 /// The barrier before each batch. Hazards are judged by address, so reused scratch is one too.
-pub(super) fn between(graph: &Graph, batches: &[Vec<usize>], layout: &Layout) -> Vec<Barrier> {
-    let locate = |resource: usize| match layout.place(resource) {
-        (Home::Scratch(buffer), offset) => (graph.resources.len() + buffer, offset),
-        _ => (resource, 0),
+pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], layout: &Layout) -> Vec<Barrier> {
+    let resources = layout.places.len();
+    let locate = |touch: &Touch| match layout.place(touch.space) {
+        (Home::Scratch(buffer), offset) => {
+            Touch { space: resources + buffer, start: offset + touch.start, end: offset + touch.end, ..*touch }
+        }
+        _ => *touch,
     };
-    let mut history = History::new(graph.resources.len() + layout.scratch.len());
+    let mut history = History::new(resources + layout.scratch.len(), touches.all.iter().map(locate));
     // For each earlier and later kind of access, the last batch whose barrier orders the two.
     // Barriers are global, so that one covers every access of the batches before it.
     let mut ordered = [[0; KINDS.len()]; KINDS.len()];
 
     let mut barriers = Vec::with_capacity(batches.len());
     for (batch, nodes) in batches.iter().enumerate() {
-        let touches: Vec<_> = nodes.iter().flat_map(|&node| touches(graph, &graph.nodes[node], locate)).collect();
+        let own = nodes.iter().flat_map(|&node| touches.of(node));
         let mut barrier = Barrier::EMPTY;
-        for touch in &touches {
-            for (kind, latest) in history.conflicts(touch).into_iter().enumerate() {
-                if latest.is_some_and(|latest| latest >= ordered[kind][touch.kind]) {
-                    barrier.order(KINDS[kind], KINDS[touch.kind]);
-                    ordered[kind][touch.kind] = batch;
+        for touch in own.clone() {
+            let later = touches.all[touch].kind;
+            for (earlier, latest) in history.conflicts(touch).into_iter().enumerate() {
+                if latest.is_some_and(|latest| latest >= ordered[earlier][later]) {
+                    barrier.order(KINDS[earlier], KINDS[later]);
+                    ordered[earlier][later] = batch;
                 }
             }
         }
-        for touch in &touches {
-            history.record(touch, batch);
-        }
+        own.for_each(|touch| history.record(touch, batch));
         barriers.push(barrier);
     }
     barriers

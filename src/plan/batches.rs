@@ -1,17 +1,17 @@
 //! Puts each node in the first batch after everything that it conflicts with.
 
-use super::hazards::{History, touches};
-use crate::graph::Graph;
+use super::hazards::History;
+use super::touches::Touches;
 
 /// The nodes of each batch, in the order in which they were added.
-pub(super) fn order(graph: &Graph) -> Vec<Vec<usize>> {
-    let mut history = History::new(graph.resources.len());
+pub(super) fn order(touches: &Touches) -> Vec<Vec<usize>> {
+    let mut history = History::new(touches.uses.len(), touches.all.iter().copied());
     let mut batches: Vec<Vec<usize>> = Vec::new();
-    for (index, node) in graph.nodes.iter().enumerate() {
-        let touches = touches(graph, node, |resource| (resource, 0));
+    for index in 0..touches.nodes() {
+        let own = touches.of(index);
         let batch =
-            touches.iter().flat_map(|touch| history.conflicts(touch)).flatten().max().map_or(0, |latest| latest + 1);
-        for touch in &touches {
+            own.clone().flat_map(|touch| history.conflicts(touch)).flatten().max().map_or(0, |latest| latest + 1);
+        for touch in own {
             history.record(touch, batch);
         }
         if batch == batches.len() {

@@ -1,95 +1,162 @@
 //! Remembers, for every byte, the last batch that used it in each way.
+//!
+//! The ends of the touches cut each space into intervals, which are the leaves of a segment tree.
+//! A touch therefore costs the logarithm of their number, however many of them it covers.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use crate::graph::{Graph, Node, Range, ResourceKind, Use};
+use super::touches::{KINDS, Touch, WRITE};
 
-/// The ways in which a node can touch memory.
-pub(super) const KINDS: [Use; 4] = [Use::COMPUTE_WRITE, Use::COMPUTE_READ, Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND];
-const WRITE: usize = 0;
+/// For each of [`KINDS`], one more than the number of a batch, or 0 for none.
+type Latest = [u32; KINDS.len()];
 
-/// For each of [`KINDS`], a batch.
-pub(super) type Latest = [Option<usize>; KINDS.len()];
-
-/// Bytes of one address space, touched in one of [`KINDS`].
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Touch {
-    pub kind: usize,
-    space: usize,
-    start: u64,
-    end: u64,
+#[derive(Clone, Copy, Default)]
+struct Branch {
+    /// Touches of all the intervals below.
+    all: Latest,
+    /// Touches of any of them.
+    any: Latest,
 }
 
-/// What `node` touches, merged, with writes first. `locate` gives a resource's address space and
-/// its offset there.
-pub(super) fn touches(graph: &Graph, node: &Node, locate: impl Fn(usize) -> (usize, u64)) -> Vec<Touch> {
-    let mut touches = Vec::new();
-    for (range, uses) in node.accesses() {
-        let Some(start) = descriptor_start(graph, &range) else { continue };
-        let (space, base) = locate(range.resource.index);
-        let kinds = (0..KINDS.len()).filter(|&kind| uses.contains(KINDS[kind]));
-        touches.extend(kinds.map(|kind| Touch { kind, space, start: base + start, end: base + range.end() }));
-    }
-    touches.sort_unstable();
-    touches.dedup_by(|next, kept| {
-        let joins = (next.kind, next.space) == (kept.kind, kept.space) && next.start <= kept.end;
-        if joins {
-            kept.end = kept.end.max(next.end);
-        }
-        joins
-    });
-    touches
+/// Where a touch lies in the trees.
+struct Place {
+    kind: usize,
+    /// Where its space's branches start.
+    tree: usize,
+    /// Its first leaf there, and the one after its last.
+    leaves: [usize; 2],
 }
 
-/// The earliest byte that the range's descriptor may cover, which is what validation layers judge
-/// by. `None` for a parameter, which nothing writes.
-fn descriptor_start(graph: &Graph, range: &Range) -> Option<u64> {
-    let alignment = graph.capabilities().descriptor_alignment();
-    match graph.resources[range.resource.index].kind {
-        // An import can be bound at any multiple of 4 bytes.
-        ResourceKind::Import { .. } => Some(range.offset.saturating_sub(alignment - 4)),
-        ResourceKind::Transient { .. } => Some(range.offset / alignment * alignment),
-        ResourceKind::Parameter { .. } => None,
-    }
+/// Touches are known by their position in the list that the history was made for.
+pub(super) struct History {
+    places: Vec<Place>,
+    /// In a space's part the root is at 1, the children of `i` are at `2 * i` and after it, and
+    /// the second half are the leaves.
+    branches: Vec<Branch>,
 }
 
-/// Each space is cut into intervals. One runs from its key to the next, and bytes before the first
-/// key are untouched.
-pub(super) struct History(Vec<BTreeMap<u64, Latest>>);
+/// A byte at which a touch starts or ends, and twice the touch's position, plus 1 for its end.
+type Cut = (u64, usize);
 
 impl History {
-    pub fn new(spaces: usize) -> Self {
-        Self(vec![BTreeMap::new(); spaces])
-    }
-
-    /// The last batches whose accesses conflict with `touch`.
-    pub fn conflicts(&self, touch: &Touch) -> Latest {
-        let intervals = &self.0[touch.space];
-        let mut latest = at(intervals, touch.start);
-        for (_, other) in intervals.range(touch.start..touch.end) {
-            latest = std::array::from_fn(|kind| latest[kind].max(other[kind]));
-        }
-        std::array::from_fn(|kind| latest[kind].filter(|_| kind == WRITE || touch.kind == WRITE))
-    }
-
-    pub fn record(&mut self, touch: &Touch, batch: usize) {
-        let intervals = &mut self.0[touch.space];
-        intervals.insert(touch.end, at(intervals, touch.end));
-        if touch.kind == WRITE {
-            // A write comes after all that went before, so later nodes need only come after it.
-            while let Some((&inner, _)) = intervals.range(touch.start..touch.end).next() {
-                intervals.remove(&inner);
+    /// An empty history.
+    pub fn new(spaces: usize, touches: impl Iterator<Item = Touch> + Clone) -> Self {
+        let mut places: Vec<_> =
+            touches.clone().map(|touch| Place { kind: touch.kind, tree: 0, leaves: [0; 2] }).collect();
+        let (mut cuts, ends) = cuts_by_space(spaces, touches);
+        let (mut start, mut tree) = (0, 0);
+        for end in ends {
+            let cuts = &mut cuts[std::mem::replace(&mut start, end)..end];
+            // A stable sort, because it is linear on the long ascending runs that are usual.
+            cuts.sort_by_key(|cut| cut.0);
+            let distinct = || cuts.chunk_by(|one, other| one.0 == other.0);
+            let leaves = distinct().count();
+            for (leaf, equal) in (leaves..).zip(distinct()) {
+                for (_, which) in equal {
+                    let place = &mut places[which / 2];
+                    (place.tree, place.leaves[which % 2]) = (tree, leaf);
+                }
             }
-            intervals.insert(touch.start, Latest::default());
-        } else {
-            intervals.insert(touch.start, at(intervals, touch.start));
+            tree += 2 * leaves;
         }
-        for (_, latest) in intervals.range_mut(touch.start..touch.end) {
-            latest[touch.kind] = latest[touch.kind].max(Some(batch));
+        Self { places, branches: vec![Branch::default(); tree] }
+    }
+
+    /// For each of [`KINDS`], the last batch whose access of that kind conflicts with the touch.
+    pub fn conflicts(&self, touch: usize) -> [Option<usize>; KINDS.len()] {
+        let Place { kind: own, tree, leaves: [first, end] } = self.places[touch];
+        let (tree, mut latest) = (&self.branches[tree..], Latest::default());
+        let mut include = |other: Latest| latest = std::array::from_fn(|kind| latest[kind].max(other[kind]));
+        for_each_covering(first..end, |branch| include(tree[branch].any));
+        above(first).for_each(|branch| include(tree[branch].all));
+        if end - first > 1 {
+            above(end - 1).for_each(|branch| include(tree[branch].all));
         }
+        std::array::from_fn(|kind| (latest[kind] as usize).checked_sub(1).filter(|_| kind == WRITE || own == WRITE))
+    }
+
+    pub fn record(&mut self, touch: usize, batch: usize) {
+        let Place { kind, tree, leaves: [first, end] } = self.places[touch];
+        let (tree, batch) = (&mut self.branches[tree..], batch as u32 + 1);
+        for leaf in [first, end - 1] {
+            for branch in above(leaf) {
+                // Those further up are no earlier than this one.
+                if tree[branch].any[kind] >= batch {
+                    break;
+                }
+                tree[branch].any[kind] = batch;
+            }
+        }
+        for_each_covering(first..end, |branch| {
+            let Branch { all, any } = &mut tree[branch];
+            (all[kind], any[kind]) = (all[kind].max(batch), any[kind].max(batch));
+        });
     }
 }
 
-fn at(intervals: &BTreeMap<u64, Latest>, byte: u64) -> Latest {
-    intervals.range(..=byte).next_back().map(|(_, latest)| *latest).unwrap_or_default()
+/// The touches' cuts after a counting sort by space, and where each space's end.
+fn cuts_by_space(spaces: usize, touches: impl Iterator<Item = Touch> + Clone) -> (Vec<Cut>, Vec<usize>) {
+    let mut next = vec![0; spaces];
+    touches.clone().for_each(|touch| next[touch.space] += 2);
+    let total = next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut cuts = vec![(0, 0); total];
+    for (index, touch) in touches.enumerate() {
+        cuts[next[touch.space]..][..2].copy_from_slice(&[(touch.start, 2 * index), (touch.end, 2 * index + 1)]);
+        next[touch.space] += 2;
+    }
+    (cuts, next)
+}
+
+/// Visits the fewest branches that hold exactly these leaves.
+fn for_each_covering(mut level: Range<usize>, mut visit: impl FnMut(usize)) {
+    while !level.is_empty() {
+        if level.start % 2 == 1 {
+            visit(level.start);
+        }
+        if level.end % 2 == 1 {
+            visit(level.end - 1);
+        }
+        level = level.start.div_ceil(2)..level.end / 2;
+    }
+}
+
+/// The branches from a leaf up to the root. Whatever lies above a branch that covers part of a
+/// range also lies above the range's first leaf or its last.
+fn above(leaf: usize) -> impl Iterator<Item = usize> {
+    (1..=leaf.ilog2()).map(move |level| leaf >> level)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conflicts_are_those_that_a_search_of_all_earlier_touches_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in 1..150 {
+            let mut touch = || {
+                let (start, longest) = (random.u64(..60), 1 << random.u32(..7));
+                Touch {
+                    kind: random.usize(..KINDS.len()),
+                    space: random.usize(..2) * 2,
+                    start,
+                    end: start + random.u64(1..=longest),
+                }
+            };
+            let touches: Vec<_> = (0..count).map(|index| (touch(), index * 7 % 50)).collect();
+            let mut history = History::new(4, touches.iter().map(|(touch, _)| *touch));
+            for (index, (touch, batch)) in touches.iter().enumerate() {
+                let want = std::array::from_fn(|kind| {
+                    let overlaps = |other: &Touch| {
+                        other.space == touch.space && other.start < touch.end && touch.start < other.end
+                    };
+                    let conflicts =
+                        |other: &Touch| other.kind == kind && [kind, touch.kind].contains(&WRITE) && overlaps(other);
+                    touches[..index].iter().filter(|(other, _)| conflicts(other)).map(|(_, batch)| *batch).max()
+                });
+                assert_eq!(history.conflicts(index), want);
+                history.record(index, *batch);
+            }
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::touches::Touches;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, ResourceKind, TRANSIENT_ALIGNMENT};
 
@@ -28,9 +29,13 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(graph: &Graph, batches: &[Vec<usize>]) -> Result<Self> {
+    pub(super) fn new(graph: &Graph, touches: &Touches, batches: &[Vec<usize>]) -> Result<Self> {
         let limit = graph.capabilities().buffer_bytes;
-        let mut layout = Self { places: Vec::new(), scratch: Vec::new(), parameter_bytes: TRANSIENT_ALIGNMENT };
+        let mut layout = Self {
+            places: Vec::with_capacity(graph.resources.len()),
+            scratch: Vec::new(),
+            parameter_bytes: TRANSIENT_ALIGNMENT,
+        };
         for resource in &graph.resources {
             layout.places.push(match resource.kind {
                 ResourceKind::Import { .. } => Some((Home::Import(resource.id.index), 0)),
@@ -48,7 +53,7 @@ impl Layout {
                 layout.parameter_bytes
             )));
         }
-        layout.alias_transients(graph, batches);
+        layout.alias_transients(graph, touches, batches);
         Ok(layout)
     }
 
@@ -57,11 +62,11 @@ impl Layout {
         self.places[resource].expect("every resource that a node touches has a place")
     }
 
-    fn alias_transients(&mut self, graph: &Graph, batches: &[Vec<usize>]) {
+    fn alias_transients(&mut self, graph: &Graph, touches: &Touches, batches: &[Vec<usize>]) {
         let mut lifetimes: Vec<Option<(usize, usize)>> = vec![None; graph.resources.len()];
         for (batch, nodes) in batches.iter().enumerate() {
-            for (range, _) in nodes.iter().flat_map(|&node| graph.nodes[node].accesses()) {
-                lifetimes[range.resource.index].get_or_insert((batch, batch)).1 = batch;
+            for touch in nodes.iter().flat_map(|&node| &touches.all[touches.of(node)]) {
+                lifetimes[touch.space].get_or_insert((batch, batch)).1 = batch;
             }
         }
         let mut born = vec![Vec::new(); batches.len()];

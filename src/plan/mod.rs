@@ -8,12 +8,14 @@ mod layout;
 mod print;
 #[cfg(test)]
 mod tests;
+mod touches;
 mod zeroing;
 
 use std::fmt;
 
 pub(crate) use self::barriers::Barrier;
 pub(crate) use self::layout::{Home, Layout};
+use self::touches::Touches;
 use crate::error::Result;
 use crate::graph::{Graph, Import, Node, ResourceKind, Use};
 use crate::usage::BufferUsage;
@@ -58,16 +60,12 @@ impl Plan {
     /// If its parameters and constants together exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
         zeroing::clear_first(&mut graph)?;
-        let order = batches::order(&graph);
-        let layout = Layout::new(&graph, &order).map_err(|error| error.at(graph.name()))?;
-        let barriers = barriers::between(&graph, &order, &layout);
+        let touches = Touches::new(&graph);
+        let order = batches::order(&touches);
+        let layout = Layout::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
+        let barriers = barriers::between(&touches, &order, &layout);
         let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
-
-        let mut uses = vec![Use::NONE; graph.resources.len()];
-        for (range, access) in graph.nodes.iter().flat_map(Node::accesses) {
-            uses[range.resource.index] |= access;
-        }
-        Ok(Self { graph, batches, layout, uses })
+        Ok(Self { graph, batches, layout, uses: touches.uses })
     }
 
     /// The dispatches in one run.

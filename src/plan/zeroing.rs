@@ -4,6 +4,9 @@ use crate::error::Result;
 use crate::graph::{Elements, Extent, Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
 
 pub(super) fn clear_first(graph: &mut Graph) -> Result<()> {
+    if !graph.resources.iter().any(|resource| matches!(resource.kind, ResourceKind::Transient { zeroed: true })) {
+        return Ok(());
+    }
     let mut used = vec![false; graph.resources.len()];
     for (range, _) in graph.nodes.iter().flat_map(|node| node.accesses()) {
         used[range.resource.index] = true;
