@@ -41,6 +41,10 @@ pub mod raw {
     pub use crate::gpu::{Allocation, AllocationRequest, Allocator, DeviceOptions, Handles, MemoryLocation};
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingManual;
+
 /// The tuning table, for this repository's tests and benchmarks. It may change in any release.
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]

@@ -185,7 +185,7 @@ fn imports_may_lie_back_to_back_in_one_buffer() {
         assert_eq!(buffer.read::<u32>(0, 10), [0, 1, 2, 3, 4, 1, 2, 3, 4, 9]);
     });
     // Their descriptors share an aligned block, which synchronization validation may object to.
-    assert!(messages.iter().all(|message| message.contains("SYNC-HAZARD")), "{messages:?}");
+    assert!(messages.iter().all(|message| message.contains("_AFTER_")), "{messages:?}");
 }
 
 #[test]
