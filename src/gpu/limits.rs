@@ -8,6 +8,8 @@ use crate::graph::Use;
 use crate::tuning::{DeviceKind, Tuning};
 
 const NVIDIA: u32 = 0x10de;
+/// With a device of the CPU type, SwiftShader.
+const GOOGLE: u32 = 0x1ae0;
 
 pub(crate) struct Limits {
     pub name: String,
@@ -18,6 +20,8 @@ pub(crate) struct Limits {
     pub timestamp_bits: u32,
     /// Nanoseconds in one tick.
     pub timestamp_period: f32,
+    /// Whether the driver can be asked to unroll loops: see [`super::unroll`].
+    pub unrolls: bool,
 }
 
 impl Limits {
@@ -71,6 +75,7 @@ impl Limits {
             lacking: if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) { Use::NONE } else { Use::GRAPHICS },
             timestamp_bits: family.timestamp_valid_bits,
             timestamp_period: properties.limits.timestamp_period,
+            unrolls: properties.vendor_id != GOOGLE || properties.device_type != vk::PhysicalDeviceType::CPU,
         })
     }
 }

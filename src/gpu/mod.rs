@@ -14,6 +14,7 @@ mod pipeline;
 mod storage;
 mod submitter;
 mod transfer;
+mod unroll;
 mod validation;
 
 use std::fmt;

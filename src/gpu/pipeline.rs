@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::cache::Cache;
-use super::{Device, Owned};
+use super::{Device, Owned, unroll};
 use crate::abi::Push;
 use crate::error::{Error, Result};
 use crate::graph::{Access, Code, Shader, Slot};
@@ -45,6 +45,8 @@ impl Pipelines {
                 Code::Glsl(source) => (self.modules.get_or_make(source, || compile(device, source))?, "main", label),
                 Code::Spirv { words, entry } => (words.clone(), entry, label),
             };
+            let unchanged = device.limits.unrolls || matches!(shader.code, Code::Spirv { .. });
+            let words = if unchanged { words } else { unroll::without_hints(&words) };
             Pipeline::new(device, shader, &words, entry, name).map(Arc::new)
         })
     }
