@@ -97,11 +97,13 @@ impl Drop for OwnedInstance {
 fn entry() -> Result<&'static ash::Entry> {
     static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
 
-    // SAFETY: this runs the initializers of the system's Vulkan loader, as any Vulkan program does.
     let load = || {
-        unsafe { ash::Entry::load() }.map_err(|error| Error::NoDevice {
-        reason: format!("the Vulkan loader could not be loaded ({error}). Install it (on Debian and Ubuntu: libvulkan1). {DRIVER_ADVICE}"),
-    })
+        // SAFETY: this runs the initializers of the system's Vulkan loader, as any Vulkan program does.
+        let loaded = unsafe { ash::Entry::load() };
+        let advice = format!("Install it (on Debian and Ubuntu: libvulkan1). {DRIVER_ADVICE}");
+        loaded.map_err(|error| Error::NoDevice {
+            reason: format!("the Vulkan loader could not be loaded ({error}). {advice}"),
+        })
     };
     ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
 }
