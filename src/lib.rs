@@ -45,6 +45,10 @@ pub mod raw {
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/install.md")]
+struct InstallManual;
+
 /// The tuning table, for this repository's tests and benchmarks. It may change in any release.
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
