@@ -97,6 +97,14 @@ impl Gpu {
         self.buffer_in(len, options, transfer::buffer_location(&self.device))
     }
 
+    /// A read-only copy of `bytes` in host-visible memory, which takes no submission.
+    pub(crate) fn staging_buffer(&self, name: &str, bytes: &[u8]) -> Result<Buffer<u8>> {
+        let buffer = self.buffer_in(bytes.len(), &BufferOptions::new().name(name), MemoryLocation::Upload)?;
+        // SAFETY: the storage is new, so the device does not know it.
+        unsafe { buffer.storage.with_mapped(0, bytes.len(), |mapped| mapped.copy_from_slice(bytes)) };
+        Ok(Buffer { read_only: true, ..buffer })
+    }
+
     fn buffer_in<T: Pod>(&self, len: usize, options: &BufferOptions, location: MemoryLocation) -> Result<Buffer<T>> {
         let name = options.name.as_deref().unwrap_or("buffer");
         let (size, limit) = (size_of::<T>(), self.capabilities().buffer_bytes);

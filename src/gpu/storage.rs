@@ -15,6 +15,7 @@ pub(crate) struct Storage {
     buffer: Owned<vk::Buffer>,
     memory: Memory,
     bytes: u64,
+    usage: BufferUsage,
     /// Held while the host goes through the mapping.
     mapping: Mutex<()>,
 }
@@ -56,7 +57,7 @@ impl Storage {
         }
         // SAFETY: the buffer has no memory yet, and the allocator promises that this suits it.
         unsafe { device.raw.bind_buffer_memory(buffer.handle, raw_memory, offset) }.check("vkBindBufferMemory")?;
-        Ok(Self { buffer, memory, bytes, mapping: Mutex::new(()) })
+        Ok(Self { buffer, memory, bytes, usage, mapping: Mutex::new(()) })
     }
 
     pub fn handle(&self) -> vk::Buffer {
@@ -66,6 +67,10 @@ impl Storage {
     /// Whole words, and at least one.
     pub fn bytes(&self) -> u64 {
         self.bytes
+    }
+
+    pub fn usage(&self) -> BufferUsage {
+        self.usage
     }
 
     /// Lends `len` bytes of a host-visible storage to `access`.

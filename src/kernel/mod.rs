@@ -16,6 +16,7 @@ mod spirv;
 
 pub use self::element::{Element, GlslType, Rgba8};
 pub use self::grid::Kernel;
+pub(crate) use self::names::check_identifier;
 pub use self::shape::Shape;
 pub use self::spirv::SpirvKernel;
 

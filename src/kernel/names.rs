@@ -55,7 +55,7 @@ fn is_type_name(name: &str) -> bool {
 }
 
 /// Checks that GLSL takes `name` for `what`.
-pub(super) fn check_identifier(name: &str, what: &str) -> Result<()> {
+pub(crate) fn check_identifier(name: &str, what: &str) -> Result<()> {
     let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let problem = if !is_identifier {

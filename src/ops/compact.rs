@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::gather::{Column, Placement, gather};
 use super::mask::{Counting, Mask};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Flags, Graph, Operation, Tiling, View};
+use crate::graph::{Arguments, Elements, Flags, Graph, Operation, Tiling, View};
 
 const MAX_ELEMENT_BYTES: u64 = 256;
 
@@ -57,13 +57,18 @@ impl Compact {
         Self::without_columns(flags.into(), count.into()).with_indices(indices)
     }
 
-    fn without_columns(flags: Flags, count: View<u32>) -> Self {
+    pub(crate) fn without_columns(flags: Flags, count: View<u32>) -> Self {
         Self { flags, columns: Vec::new(), count, start: None, passed: None, bounded: false }
     }
 
     /// Compacts another input by the same flags, which are scanned only once.
-    pub fn with_column<T: Pod>(mut self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
-        self.columns.push(Column { input: Some(input.into().elements), output: output.into().elements });
+    pub fn with_column<T: Pod>(self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        self.with_elements(input.into().elements, output.into().elements)
+    }
+
+    /// A column whose elements have no Rust type. They must be whole words, and alike on both sides.
+    pub(crate) fn with_elements(mut self, input: Elements, output: Elements) -> Self {
+        self.columns.push(Column { input: Some(input), output });
         self
     }
 
