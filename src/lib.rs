@@ -10,6 +10,7 @@ mod graph;
 mod kernel;
 mod ops;
 mod plan;
+pub mod table;
 mod text;
 mod tuning;
 mod usage;
@@ -28,6 +29,7 @@ pub use crate::ops::{
     SegmentedLayoutOutputs,
 };
 pub use crate::plan::Plan;
+pub use crate::table::Table;
 pub use crate::usage::BufferUsage;
 
 /// What a host needs to run ashsift on its own device, in its own command buffers.
@@ -53,5 +55,5 @@ struct InstallManual;
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::tuning::{DeviceKind, GridTuning, LookBack, Tuning};
+    pub use crate::tuning::{DeviceKind, GridTuning, LookBack, TableTuning, Tuning};
 }

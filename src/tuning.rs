@@ -45,6 +45,20 @@ pub struct Tuning {
     pub look_back: Option<LookBack>,
     /// The shape of users' grid kernels.
     pub grid: GridTuning,
+    /// The shape of the kernels that tables fuse into.
+    pub table: TableTuning,
+}
+
+/// Settings of tables' kernels. `Tuning::blocked` applies to them too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TableTuning {
+    /// Threads in a workgroup: a power of two, and at least 32.
+    pub threads: u32,
+    /// A thread takes as many rows, from 1 to 32, as read or write this many elements.
+    pub words: u32,
+    /// It takes fewer if they would come to more scalar steps than this. Unless `blocked`, the
+    /// expression is compiled once for each row.
+    pub steps: u32,
 }
 
 /// Settings of grid kernels.
@@ -96,6 +110,7 @@ impl Tuning {
             gather_list: 2560,
             look_back: Some(LookBack { min_tiles: 256, lag: 0, polls: 64, withhold: 0 }),
             grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
+            table: TableTuning { threads: 256, words: 16, steps: 400 },
         };
         match kind {
             DeviceKind::Other => other,
@@ -119,6 +134,7 @@ impl Tuning {
                 look_back: Some(LookBack { min_tiles: 8, lag: 0, polls: 256, withhold: 0 }),
                 // One cell each, because lavapipe's limit on loop turns is for a whole thread.
                 grid: GridTuning { threads: 128, cells: 1, wide: false, ..other.grid },
+                table: TableTuning { threads: 32, words: 512, steps: u32::MAX },
                 ..other
             },
         }
@@ -130,6 +146,7 @@ impl Tuning {
         self.threads = fit(self.threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
         self.copy_threads = fit(self.copy_threads);
         self.grid.threads = fit(self.grid.threads);
+        self.table.threads = fit(self.table.threads);
         // The list is padded by one word in 32, and shares the memory with a workgroup scan.
         let list_words = (shared_bytes - self.threads * 32) / 4;
         self.gather_list = self.gather_list.min(list_words / 33 * 32).min(self.tile());

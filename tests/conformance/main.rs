@@ -6,6 +6,8 @@
 mod primitives;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "shaderc")]
+mod tables;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,7 +34,11 @@ fn cases_under(folder: &Path) -> Vec<Value> {
 
 /// Panics if the case fails.
 fn run(gpu: &Gpu, case: &Value) {
-    primitives::run(gpu, case);
+    match case["op"].as_str() {
+        #[cfg(feature = "shaderc")]
+        Some("table") => tables::run(gpu, case),
+        _ => primitives::run(gpu, case),
+    }
     assert_eq!(gpu.validation_log().unwrap().take(), Vec::<String>::new());
 }
 

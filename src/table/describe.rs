@@ -1,0 +1,79 @@
+//! Tables as text.
+
+use std::fmt;
+
+use super::Table;
+use super::node::{Content, Node};
+use crate::text::one_line;
+
+/// A description ends after this many bytes. That also bounds the recursion, because each call
+/// writes its name before its operands.
+const MAX_BYTES: usize = 300;
+
+/// The node's name, or else its expression.
+pub(super) fn expression(node: &Node) -> String {
+    let mut text = String::new();
+    write(node, &mut text);
+    if text.len() > MAX_BYTES {
+        let end = (0..=MAX_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+        text.replace_range(end.., "...");
+    }
+    text
+}
+
+/// Like [`expression`], for the middle of a sentence.
+pub(super) fn quoted(node: &Node) -> String {
+    node.name.as_ref().map_or_else(|| expression(node), |name| format!("{name:?}"))
+}
+
+/// The node as an operand in an error: its shape, after its name if it has one.
+pub(super) fn operand(node: &Node) -> String {
+    node.name.as_ref().map_or_else(|| node.shape.to_string(), |name| format!("{name:?}: {}", node.shape))
+}
+
+fn write(node: &Node, text: &mut String) {
+    if text.len() > MAX_BYTES {
+        return;
+    }
+    if let Some(name) = &node.name {
+        return text.push_str(&one_line(name));
+    }
+    // The content comes first, because an evaluation sets the description as it replaces that.
+    let (name, operands, settings) = match (node.content(), node.description()) {
+        (_, Some(description)) => return text.push_str(&description),
+        (Content::Call(call, operands), _) => (call.name(), operands, call.settings()),
+        (Content::Shared(parent, offset), _) => {
+            ("view", vec![parent], Some(format!("{} from byte {offset}", node.shape)))
+        }
+        _ => return text.push_str(&node.shape.to_string()),
+    };
+    text.extend([name, "("]);
+    for (index, operand) in operands.iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { ", " });
+        write(operand, text);
+    }
+    if let Some(settings) = settings {
+        text.extend([if operands.is_empty() { "" } else { ", " }, &settings]);
+    }
+    text.push(')');
+}
+
+/// The name, or else the expression, cut short if it is long. The form may change between releases.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Ok(node) => f.write_str(&expression(node)),
+            Err(error) => write!(f, "ill-formed table: {error}"),
+        }
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Table");
+        if let Ok(node) = &self.0 {
+            fields.field("shape", &format_args!("{}", node.shape));
+        }
+        fields.field("expression", &format_args!("{self}")).finish_non_exhaustive()
+    }
+}

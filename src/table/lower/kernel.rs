@@ -1,0 +1,125 @@
+//! Adds a group of fused steps to the graph, as passes.
+
+use std::collections::HashSet;
+
+use super::Lowering;
+use super::schedule::Group;
+use crate::error::{Error, Result};
+use crate::graph::{Dispatch, Elements, Extent, Range, Slot, Spread, Tiling};
+use crate::table::shader::{self, Bound, Generated};
+use crate::table::step::Work;
+
+/// What a slot is bound to in each piece of a pass.
+enum Place {
+    /// The piece's rows of a step.
+    Rows(usize),
+    /// The same words in every piece, and the byte of the first at which the data starts.
+    Fixed(Option<(Range, u32)>),
+    /// Other words for each piece.
+    Pieces(Vec<Range>),
+}
+
+impl Lowering<'_> {
+    /// One kernel for each length among the group's outputs.
+    pub(super) fn add_kernels(&mut self, group: &Group) -> Result<()> {
+        let mut rest = group.outputs.clone();
+        while let Some(&first) = rest.first() {
+            let outputs: Vec<_>;
+            (outputs, rest) =
+                rest.iter().partition(|&&step| self.steps[step].shape.rows == self.steps[first].shape.rows);
+            let mut needed: HashSet<_> = outputs.iter().copied().collect();
+            for step in group.steps.iter().rev() {
+                if needed.contains(step) {
+                    needed.extend(self.steps[*step].row_operands());
+                }
+            }
+            let members: Vec<_> = group.steps.iter().copied().filter(|step| needed.contains(step)).collect();
+            self.add_kernel(&members, &outputs)?;
+        }
+        Ok(())
+    }
+
+    fn add_kernel(&mut self, members: &[usize], outputs: &[usize]) -> Result<()> {
+        for &output in outputs {
+            if !matches!(self.steps[output].work, Work::Flags) {
+                self.make_room(output)?;
+            }
+        }
+        let capabilities = self.graph.capabilities();
+        let generated = shader::generate(&self.steps, members, outputs, &capabilities);
+
+        let bits = Elements::from_runs(1, []);
+        let cut_for = |(_, bound): &(Slot, Bound)| match bound {
+            Bound::Rows(step) => Some(&self.place_of(*step).rows),
+            Bound::Flags(_) => Some(&bits),
+            _ => None,
+        };
+        let views: Vec<_> = generated.bound.iter().filter_map(cut_for).collect();
+        let rows = self.steps[outputs[0]].shape.rows;
+        let extent = Extent { len: rows.len, limit: self.count_of(rows) };
+        let tiling = Tiling::new(&capabilities, &views, extent, generated.tile);
+
+        let places = self.places(&generated, &tiling)?;
+        let steps = &self.steps;
+        let dispatches = tiling.dispatches(self.graph, Spread::EVEN, |piece, dispatch| {
+            for (slot, place) in &places {
+                let words = match place {
+                    Place::Rows(step) => {
+                        steps[*step].stored.as_ref().and_then(|rows| rows.range(piece.first, piece.len))
+                    }
+                    Place::Fixed(words) => *words,
+                    Place::Pieces(ranges) => Some((ranges[piece.index], 0)),
+                };
+                bind(dispatch, *slot, words);
+            }
+        })?;
+        self.graph.add_pass("rows", generated.shader, dispatches);
+        Ok(())
+    }
+
+    fn places(&mut self, generated: &Generated, tiling: &Tiling) -> Result<Vec<(Slot, Place)>> {
+        let mut place = |bound: &Bound| {
+            Ok(match *bound {
+                Bound::Rows(step) => Place::Rows(step),
+                Bound::Whole(step) => Place::Fixed(self.whole(step)?),
+                Bound::Count(step) => Place::Fixed(self.count_of(self.steps[step].shape.rows).map(|word| (word, 0))),
+                Bound::Literals => {
+                    let literals = self.graph.constant("literals", &generated.literals)?.elements;
+                    Place::Fixed(literals.range(0, literals.len()).map(|words| (words, 0)))
+                }
+                Bound::Flags(step) => Place::Pieces(self.make_room_for_flags(step, tiling)?),
+            })
+        };
+        generated.bound.iter().map(|(slot, bound)| Ok((*slot, place(bound)?))).collect()
+    }
+
+    /// Each piece starts a word of its own, so that no two write the same.
+    fn make_room_for_flags(&mut self, step: usize, tiling: &Tiling) -> Result<Vec<Range>> {
+        let words = tiling.pieces.iter().map(|piece| self.graph.scratch("mask", piece.len.div_ceil(32)));
+        let words = words.collect::<Result<Vec<_>>>()?;
+        let runs = words.iter().zip(&tiling.pieces).map(|(words, piece)| (words.resource, 0, piece.len));
+        self.bits.insert(step, Elements::from_runs(1, runs));
+        Ok(words)
+    }
+
+    /// All rows of a step, in one descriptor.
+    fn whole(&self, step: usize) -> Result<Option<(Range, u32)>> {
+        let (stored, shape) = (self.place_of(step), self.steps[step].shape);
+        let bytes: u64 = stored.ranges().map(|range| range.bytes).sum();
+        let capabilities = self.graph.capabilities();
+        let limit = capabilities.window_bytes().min(capabilities.buffer_bytes());
+        if bytes > limit || stored.rows.spans.len() > 1 {
+            return Err(Error::too_large(format!(
+                "gather or segmented_map looks up rows in {shape}, which takes {bytes} bytes, but one descriptor reaches {limit}"
+            )));
+        }
+        Ok(stored.range(0, shape.rows.len))
+    }
+}
+
+/// Binds `words`, and tells `SKEW` in `rows.glsl` at which of their bytes the data starts.
+fn bind(dispatch: &mut Dispatch, slot: Slot, words: Option<(Range, u32)>) {
+    if let Some((range, skew)) = words {
+        dispatch.bind(slot, range).push.extra[0] |= skew << (2 * slot.binding);
+    }
+}

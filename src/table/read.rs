@@ -1,0 +1,141 @@
+//! A table's rows, on the CPU.
+
+use std::ops::{Bound, Range, RangeBounds};
+use std::sync::Arc;
+
+use super::node::{Content, HostRows, Node};
+use super::{ElementType, Format, Row, Table, Vector, describe};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+
+/// # Reading
+impl Table {
+    /// Copies `rows` to the CPU, packed, and transfers no others. Both ends clamp to the length,
+    /// and an end before the start gives nothing.
+    ///
+    /// `R` is the row, or an element or other equal part of it. Normalized rows are read as stored.
+    ///
+    /// ```
+    /// let table = ashsift::Table::from_rows(&[[1, 2], [3, 4], [5, 6]]);
+    /// assert_eq!(table.read::<i32>(1..9)?, [3, 4, 5, 6]);
+    /// assert_eq!(table.read::<[i32; 2]>(..1)?, [[1, 2]]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `R` has another element type, or the table is computed and has not been evaluated.
+    pub fn read<R: Row>(&self, rows: impl RangeBounds<usize>) -> Result<Vec<R>> {
+        let node = self.node()?;
+        node.shape.format.check_made_of(Format::of::<R>())?;
+        if let Some(given) = given_rows(node) {
+            return pack(node, &given, clamp(rows, node.shape.rows.len as usize));
+        }
+        let vector = stored_vector(node)?;
+        let len = match &vector.count {
+            Some(count) => vector.len().min(count.read()?[0] as usize),
+            None => vector.len(),
+        };
+        let (rows, stride) = (clamp(rows, len), vector.byte_stride());
+        let bytes = match rows.len() {
+            0 => Vec::new(),
+            _ => {
+                let end = (rows.end - 1) * stride + node.shape.format.row_bytes();
+                vector.chunks[0].slice(rows.start * stride..end)?.read()?
+            }
+        };
+        let read = HostRows { data: Arc::new(bytes), offset: 0, stride };
+        let values = pack(node, &read, 0..rows.len())?;
+        if rows.len() == len {
+            node.keep_values(read);
+        }
+        Ok(values)
+    }
+
+    /// [Evaluates](Self::evaluate) the table and [reads](Self::read) all its rows.
+    pub fn to_vec<R: Row>(&self, gpu: &Gpu) -> Result<Vec<R>> {
+        self.node()?.shape.format.check_made_of(Format::of::<R>())?;
+        self.evaluate(gpu)?;
+        self.read(..)
+    }
+
+    /// The rows, if the CPU has them: because they were given, or have all been
+    /// [read](Self::read) at once. It never touches the GPU.
+    ///
+    /// # Errors
+    /// If `R` has another element type.
+    pub fn values<R: Row>(&self) -> Result<Option<Vec<R>>> {
+        let node = self.node()?;
+        node.shape.format.check_made_of(Format::of::<R>())?;
+        let Some(known) = given_rows(node).or_else(|| node.values()) else { return Ok(None) };
+        // A filtered table has as many rows as were read.
+        let len = known.bytes().len().div_ceil(known.stride).min(node.shape.rows.len as usize);
+        pack(node, &known, 0..len).map(Some)
+    }
+}
+
+/// The rows, if they lie in CPU data that a table was made from.
+pub(super) fn given_rows(node: &Arc<Node>) -> Option<HostRows> {
+    let (owner, further) = node.owner();
+    let given = owner.given()?;
+    Some(HostRows { offset: given.offset + further as usize, stride: node.stride as usize, data: given.data })
+}
+
+/// The rows, if they are on the GPU.
+pub(super) fn stored_vector(node: &Arc<Node>) -> Result<Vector> {
+    let (owner, further) = node.owner();
+    let (Content::Borrowed(whole) | Content::Evaluated(whole)) = owner.content() else {
+        return Err(not_evaluated(&owner));
+    };
+    let chunk = &whole.chunks[0];
+    // An empty table has no bytes for its columns to start in.
+    let chunks = vec![chunk.reshaped(chunk.offset + further.min(chunk.bytes()), node.byte_len() as usize)];
+    Ok(Vector { name: node.name.clone(), shape: node.shape, stride: node.stride, chunks, count: whole.count })
+}
+
+pub(super) fn not_evaluated(node: &Node) -> Error {
+    match node.content() {
+        Content::Destroyed => node.destroyed(),
+        _ => Error::invalid(format!("the table {} has not been evaluated", describe::quoted(node))),
+    }
+}
+
+/// The element that `bytes` start with, extended to 32 bits.
+pub(super) fn word_of(element_type: ElementType, bytes: &[u8]) -> u32 {
+    let (mut word, spare) = ([0; 4], 32 - element_type.bits());
+    word[..element_type.bytes()].copy_from_slice(&bytes[..element_type.bytes()]);
+    let word = u32::from_le_bytes(word);
+    if element_type.is_signed() { ((word << spare) as i32 >> spare) as u32 } else { word }
+}
+
+fn clamp(rows: impl RangeBounds<usize>, len: usize) -> Range<usize> {
+    let start = match rows.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match rows.end_bound() {
+        Bound::Included(&end) => end.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    start.min(end).min(len)..end.min(len)
+}
+
+fn pack<R: Row>(node: &Node, from: &HostRows, rows: Range<usize>) -> Result<Vec<R>> {
+    if rows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let row_bytes = node.shape.format.row_bytes();
+    let bytes = rows.len() * row_bytes;
+    let mut values: Vec<R> = bytemuck::try_zeroed_vec(bytes / size_of::<R>())
+        .map_err(|()| Error::OutOfMemory { reason: format!("{bytes} bytes of host memory for a table's rows") })?;
+    let (source, target) = (&from.bytes()[rows.start * from.stride..], bytemuck::cast_slice_mut(&mut values));
+    if from.stride == row_bytes {
+        target.copy_from_slice(&source[..bytes]);
+    } else {
+        for (target, source) in target.chunks_mut(row_bytes).zip(source.chunks(from.stride)) {
+            target.copy_from_slice(&source[..row_bytes]);
+        }
+    }
+    Ok(values)
+}

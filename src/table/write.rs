@@ -1,0 +1,135 @@
+//! [`WriteTable`].
+
+use bytemuck::Pod;
+
+use super::call::blame;
+use super::construct::limited;
+use super::lower::{Lowering, Target};
+use super::shape::{Limit, Rows};
+use super::stored::Stored;
+use super::{ElementType, Format, Layout, Row, Table};
+use crate::error::{Error, Result};
+use crate::graph::{Elements, Graph, Operation, View};
+
+/// The operation that computes a [`Table`] into a view of your graph, in every run.
+/// [`Table::write_to`] and [`Table::write_strided`] make one.
+#[derive(Clone, Debug)]
+#[must_use = "an operation does nothing until it is added to a graph"]
+pub struct WriteTable {
+    table: Table,
+    target: Elements,
+    spacing: Spacing,
+    count: Option<View<u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Spacing {
+    /// In a view of this format.
+    Packed(Format),
+    Strided {
+        offset: usize,
+        stride: usize,
+    },
+}
+
+/// # In a graph
+impl Table {
+    /// An operation that writes the rows, packed, to the start of `target`. It needs no queue.
+    ///
+    /// `R` is the row, or an element or other equal part of it. For 8- and 16-bit elements it may
+    /// also be `u32`. The target must have room for the table's capacity, and must not overlap
+    /// what the table reads. Evaluated tables and borrowed buffers in the expression are bound for
+    /// you. CPU data becomes a [constant](Graph::constant) of the graph.
+    ///
+    #[doc = example!(start)]
+    /// use ashsift::{Graph, Program};
+    ///
+    /// let mut graph = Graph::new("frame", gpu.capabilities());
+    /// let (depths, far) = (graph.import::<f32>("depths", 3)?, graph.parameter::<f32>("far")?);
+    /// let (visible, count) = (graph.import::<f32>("visible", 3)?, graph.import("count", 1)?);
+    /// let table = Table::from_view(depths);
+    /// let near = table.filter(&table.lt(Table::from_parameter(far)));
+    /// graph.add(near.write_to(visible).with_count(count))?;
+    ///
+    /// let (input, output, number) = (gpu.upload(&[1.0, 9.0, 2.0])?, gpu.buffer(3)?, gpu.buffer(1)?);
+    /// let mut job = Program::new(&gpu, graph)?.job()?;
+    /// job.bind(depths, &input)?.bind(visible, &output)?.bind(count, &number)?.set(far, &5.0)?.run()?;
+    /// assert_eq!((output.read()?, number.read()?), (vec![1.0, 2.0, 0.0], vec![2]));
+    #[doc = example!(end)]
+    pub fn write_to<R: Row>(&self, target: impl Into<View<R>>) -> WriteTable {
+        let spacing = Spacing::Packed(Format::of::<R>());
+        WriteTable { table: self.clone(), target: target.into().elements, spacing, count: None }
+    }
+
+    /// Like [`write_to`](Self::write_to), for a view of any type: row i goes to its byte
+    /// `byte_offset + i * byte_stride`. The bytes in between stay as they are.
+    ///
+    #[doc = example!(start)]
+    /// use ashsift::{Graph, Program};
+    ///
+    /// let mut graph = Graph::new("ids", gpu.capabilities());
+    /// let vertices = graph.import::<[i32; 2]>("vertices", 2)?;
+    /// graph.add(Table::sequence(2).write_strided(vertices, 4, 8))?;
+    ///
+    /// let buffer = gpu.upload(&[[7, 7], [7, 7]])?;
+    /// Program::new(&gpu, graph)?.job()?.bind(vertices, &buffer)?.run()?;
+    /// assert_eq!(buffer.read()?, [[7, 0], [7, 1]]);
+    #[doc = example!(end)]
+    pub fn write_strided<T: Pod>(
+        &self,
+        target: impl Into<View<T>>,
+        byte_offset: usize,
+        byte_stride: usize,
+    ) -> WriteTable {
+        let spacing = Spacing::Strided { offset: byte_offset, stride: byte_stride };
+        WriteTable { table: self.clone(), target: target.into().elements, spacing, count: None }
+    }
+}
+
+impl WriteTable {
+    /// Also writes the number of rows, which may go straight into an indirect command.
+    pub fn with_count(self, count: impl Into<View<u32>>) -> Self {
+        Self { count: Some(count.into()), ..self }
+    }
+
+    fn layout(&self, format: Format) -> Result<Layout> {
+        match self.spacing {
+            Spacing::Strided { offset, stride } => Ok(Layout::new(format).byte_offset(offset).byte_stride(stride)),
+            Spacing::Packed(part) => {
+                if part != Format::new(ElementType::U32, 1) || format.element_type.bytes() == 4 {
+                    format.check_made_of(part)?;
+                }
+                Ok(Layout::new(format))
+            }
+        }
+    }
+
+    /// The rows that are written, and where they go.
+    fn place(&self, format: Format, rows: Rows) -> Result<(Rows, Stored)> {
+        let (layout, element_bytes) = (self.layout(format)?.len(rows.len as usize), self.target.bits / 8);
+        let room = layout.rows_in(0, u64::from(self.target.len()) * element_bytes)?;
+        let rows = match limited(room, &layout, self.target.limit.map(Limit::Word), element_bytes)? {
+            Rows { limit: None, .. } => rows,
+            Rows { .. } if matches!(rows.limit, Some(Limit::Mask(_))) => {
+                return Err(Error::invalid("it has a GPU-side length, but so has the filtered table"));
+            }
+            room => rows.paired_with(room)?,
+        };
+        Ok((rows, Stored::over(&self.target, layout.offset, layout.stride(), format, rows.len)?))
+    }
+}
+
+impl Operation for WriteTable {
+    fn name(&self) -> &str {
+        self.table.name().unwrap_or("table")
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        let node = self.table.node()?;
+        let culprit = |error| blame(&format!("the target of {}", node.shape), error);
+        let (rows, target) = self.place(node.shape.format, node.shape.rows).map_err(culprit)?;
+        let mut lowering = Lowering::new(graph, Target::Graph);
+        lowering.write(node, rows, target, self.count.as_ref())?;
+        lowering.finish().map(drop)
+    }
+}
