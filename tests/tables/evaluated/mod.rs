@@ -1,0 +1,24 @@
+//! The tests that compile GLSL.
+
+mod fusion;
+mod graphs;
+mod layouts;
+mod lifetimes;
+mod model;
+mod numbers;
+mod random;
+
+use ashsift::Gpu;
+use ashsift::unstable::{DeviceKind, Tuning};
+
+use crate::support::{lowered, with_gpu};
+
+/// Runs `test` with the kernels of a GPU and with those of a CPU, whichever the device is.
+fn with_each_tuning(test: impl Fn(&Gpu)) {
+    with_gpu(|gpu| {
+        let is_cpu = gpu.capabilities().fitted_tuning().blocked;
+        let other = Tuning::of(if is_cpu { DeviceKind::Other } else { DeviceKind::Software });
+        test(gpu);
+        test(&lowered(gpu, |capabilities| capabilities.with_tuning(other)));
+    });
+}
