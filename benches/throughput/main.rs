@@ -8,6 +8,7 @@ mod options;
 mod primitives;
 mod report;
 mod stopwatch;
+mod tables;
 
 use anyhow::{Context, Result, bail};
 use ashsift::Gpu;
@@ -43,10 +44,14 @@ const DEFAULT_OPS: &[&str] = &[
     "grid_3d",
     #[cfg(feature = "shaderc")]
     "grid_rgba",
+    #[cfg(feature = "shaderc")]
+    "table_chain",
+    #[cfg(feature = "shaderc")]
+    "table_filter",
 ];
 
 fn find(name: &str) -> Option<Build> {
-    primitives::find(name).or_else(|| grids::find(name))
+    primitives::find(name).or_else(|| grids::find(name)).or_else(|| tables::find(name))
 }
 
 /// One line of the report, before it is measured.

@@ -1,0 +1,51 @@
+//! The cases of tables.
+
+use anyhow::Result;
+use ashsift::Table;
+
+use crate::Build;
+use crate::case::{Case, Setup, expect};
+use crate::data::Kind;
+
+pub fn find(name: &str) -> Option<Build> {
+    let build: fn(Setup) -> Result<Case> = match name {
+        "table_chain" => chain,
+        "table_filter" => filter,
+        _ => return None,
+    };
+    Some(Box::new(build))
+}
+
+/// Eight row-wise calls, over the elements as rows of three.
+fn chain(mut setup: Setup) -> Result<Case> {
+    const SCALE: [f32; 3] = [2.0, 0.5, 3.0];
+    const SHIFT: [f32; 3] = [0.25, -1.0, 0.5];
+
+    let rows = setup.len / 3;
+    let ((input, points), (output, results)) = (setup.input::<[f32; 3]>(Kind::Floats, rows)?, setup.output(rows)?);
+    let x = Table::from_view(input);
+    let moved = (&x * SCALE + SHIFT).abs();
+    let chain = ((&moved * &moved - &x).minimum(4.0) * 0.5) + moved;
+    setup.graph.add(chain.write_to::<[f32; 3]>(output))?;
+    setup.finish(rows * 24, move || {
+        let lane = |x: f32, lane: usize| {
+            let moved = (x * SCALE[lane] + SHIFT[lane]).abs();
+            (moved * moved - x).min(4.0) * 0.5 + moved
+        };
+        expect(&results, points.get::<[f32; 3]>().iter().map(|x| [0, 1, 2].map(|at| lane(x[at], at)))).map(drop)
+    })
+}
+
+/// Keeps the words in the lower half of their range.
+fn filter(mut setup: Setup) -> Result<Case> {
+    const HALF: u32 = 1 << 31;
+
+    let len = setup.len;
+    let ((input, words), kept, count) = (setup.input::<u32>(Kind::Words, len)?, setup.output(len)?, setup.output(1)?);
+    let x = Table::from_view(input);
+    setup.graph.add(x.filter(&x.lt(HALF)).write_to::<u32>(kept.0).with_count(count.0))?;
+    setup.finish(len * 6, move || {
+        let passed = expect(&kept.1, words.get::<u32>().iter().copied().filter(|&word| word < HALF))?;
+        expect(&count.1, [passed as u32]).map(drop)
+    })
+}
