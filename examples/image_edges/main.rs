@@ -91,7 +91,6 @@ fn main() -> Result<()> {
 
     let Picture { width, height, .. } = picture;
     Picture { width, height, pixels }.write(&output)?;
-    println!("{}: {count} of {width} x {height} pixels are edges, as on the CPU", gpu.name());
-    println!("wrote {}", output.display());
+    println!("{}: {count} of {width} x {height} pixels are edges, as on the CPU; see {}", gpu.name(), output.display());
     Ok(())
 }
