@@ -43,6 +43,7 @@ pub mod raw {
     pub use crate::gpu::{Allocation, AllocationRequest, Allocator, DeviceOptions, Handles, MemoryLocation};
 }
 
+/// Compiles the manual's example as a doc test.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingManual;

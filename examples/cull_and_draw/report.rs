@@ -1,4 +1,4 @@
-//! Checks each frame's count against the CPU, and prints what the frames cost.
+//! Prints what the frames cost, and checks the counts that it lists against the CPU.
 
 use std::time::Duration;
 

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 
 use ashsift::raw::DeviceOptions;
 
@@ -95,8 +96,6 @@ fn a_host_thread_that_panics_with_the_queue_locked_does_not_stop_ashsift() {
 
 #[test]
 fn nothing_keeps_the_lent_allocator_or_queue_after_the_last_drop() {
-    use std::sync::Arc;
-
     with_host(|host| {
         let (heap, target) = (&host.context.heap, host.buffer(&[0u32; 4]));
         let owners = || (Arc::strong_count(heap), Arc::strong_count(&host.context.queue.handle));

@@ -66,9 +66,11 @@ impl Context {
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
         // SAFETY: the families are the device's, and differ.
         let device = Device(unsafe { instance.raw.create_device(physical, &info, None) }?);
-        // SAFETY: the device has one queue in each of the two families.
-        let queue =
-            |family| Queue { family, handle: Arc::new(Mutex::new(unsafe { device.get_device_queue(family, 0) })) };
+        let queue = |family| {
+            // SAFETY: the device has one queue in each of the two families.
+            let handle = unsafe { device.get_device_queue(family, 0) };
+            Queue { family, handle: Arc::new(Mutex::new(handle)) }
+        };
         Ok(Self {
             heap: Arc::new(Heap::new(&instance.raw, physical, &device)?),
             queue: queue(graphics),
