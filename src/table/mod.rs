@@ -78,6 +78,11 @@ use crate::error::{Error, Result};
 #[must_use = "a table does nothing until it is evaluated or written into a graph"]
 pub struct Table(Result<Arc<Node>, Arc<Error>>);
 
+/// Runs the manual's examples as doc tests.
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../../docs/tables.md")]
+struct Manual;
+
 /// What is known of a [`Table`] without evaluating it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
