@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Lowering;
 use super::schedule::Group;
+use crate::abi::option;
 use crate::error::{Error, Result};
 use crate::graph::{Dispatch, Elements, Extent, Range, Slot, Spread, Tiling};
 use crate::table::shader::{self, Bound, Generated};
@@ -61,7 +62,10 @@ impl Lowering<'_> {
 
         let places = self.places(&generated, &tiling)?;
         let steps = &self.steps;
+        // Compact then starts on the rows that were touched last, which are still in the cache.
+        let reverse = capabilities.tuning().reverse && outputs.iter().any(|step| self.bits.contains_key(step));
         let dispatches = tiling.dispatches(self.graph, Spread::EVEN, |piece, dispatch| {
+            dispatch.option(option::REVERSE, reverse);
             for (slot, place) in &places {
                 let words = match place {
                     Place::Rows(step) => {

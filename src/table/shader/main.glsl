@@ -1,6 +1,7 @@
 // One workgroup computes one tile of rows.
 void main() {
-    base = gl_WorkGroupID.x * TILE;
+    uint group = gl_WorkGroupID.x;
+    base = (has(OPTION_REVERSE) ? gl_NumWorkGroups.x - 1u - group : group) * TILE;
     live = min(excess(this_piece().len, base), TILE);
     if (live == 0u) return;
     prepare();

@@ -17,7 +17,7 @@ use crate::support::{lowered, with_gpu};
 fn with_each_tuning(test: impl Fn(&Gpu)) {
     with_gpu(|gpu| {
         let is_cpu = gpu.capabilities().fitted_tuning().blocked;
-        let other = Tuning::of(if is_cpu { DeviceKind::Other } else { DeviceKind::Software });
+        let other = Tuning::of(if is_cpu { DeviceKind::Hopper } else { DeviceKind::Software });
         test(gpu);
         test(&lowered(gpu, |capabilities| capabilities.with_tuning(other)));
     });
