@@ -110,9 +110,19 @@ impl Call {
 
     fn shape(&self, operands: &[Arc<Node>]) -> Result<Shape> {
         let formats: Vec<_> = operands.iter().map(|node| node.shape.format).collect();
+        let computes_with_doubles = |(index, format): (usize, &Format)| format.doubles && !self.takes_doubles(index);
+        require(
+            !formats.iter().enumerate().any(computes_with_doubles),
+            "f64 data must go through fround first; for f32 data, write 1.0f32 rather than 1.0",
+        )?;
         let format = self.format(&formats)?;
         format.check()?;
         Ok(Shape { format, rows: self.rows(operands)? })
+    }
+
+    /// Whether the operand at `index` may be f64 data, whose halves are no numbers by themselves.
+    fn takes_doubles(&self, index: usize) -> bool {
+        matches!((self, index), (Self::Fround | Self::Custom(_), _) | (Self::Filter, 0) | (Self::Gather, 1))
     }
 
     fn format(&self, operands: &[Format]) -> Result<Format> {

@@ -99,18 +99,20 @@ pub struct Format {
     pub(super) element_type: ElementType,
     pub(super) size: usize,
     pub(super) normalized: bool,
+    /// Whether each pair of `u32` is an `f64`.
+    pub(super) doubles: bool,
 }
 
 impl Format {
     /// Rows of `size` elements.
     pub const fn new(element_type: ElementType, size: usize) -> Self {
-        Self { element_type, size, normalized: false }
+        Self { element_type, size, normalized: false, doubles: false }
     }
 
     /// The format of `R`, such as `[f32; 3]`.
     pub const fn of<R: Row>() -> Self {
         const { assert!(size_of::<R>().is_multiple_of(R::ELEMENT_TYPE.bytes()), "a Row is made of whole elements") };
-        Self::new(R::ELEMENT_TYPE, size_of::<R>() / R::ELEMENT_TYPE.bytes())
+        Self { doubles: R::DOUBLES, ..Self::new(R::ELEMENT_TYPE, size_of::<R>() / R::ELEMENT_TYPE.bytes()) }
     }
 
     /// Makes each integer stand for itself divided by its type's maximum, and no less than −1.
@@ -158,8 +160,8 @@ impl Format {
                 self.size
             )));
         }
-        if self.normalized && self.element_type == ElementType::F32 {
-            return Err(Error::invalid("only integers can be normalized, not f32"));
+        if self.normalized && (self.element_type == ElementType::F32 || self.doubles) {
+            return Err(Error::invalid("only integers can be normalized, not floats"));
         }
         Ok(())
     }
@@ -175,19 +177,27 @@ impl Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.normalized { "normalized " } else { "" }, self.element_type)?;
-        if self.size == 1 { Ok(()) } else { write!(f, "x{}", self.size) }
+        let (name, size) =
+            if self.doubles { ("f64".to_owned(), self.size / 2) } else { (self.element_type.to_string(), self.size) };
+        write!(f, "{}{name}", if self.normalized { "normalized " } else { "" })?;
+        if size == 1 { Ok(()) } else { write!(f, "x{size}") }
     }
 }
 
 /// A Rust type that is a row of a table: an element, or an array of rows.
 ///
 /// Implement it for a struct of yours whose fields have one type. For any other `Pod` type, give
-/// [`Table::new`](super::Table::new) a layout. An `f64` is two `u32`, for
-/// [`Table::fround`](super::Table::fround).
+/// [`Table::new`](super::Table::new) a layout.
+///
+/// An `f64` is stored as two `u32`, for [`Table::fround`](super::Table::fround). Until then its rows
+/// can only be filtered, gathered or passed to a custom expression. That catches `[1.0, 2.0]`, which
+/// Rust takes for `f64` unless it has a suffix.
 pub trait Row: Pod {
     /// The type of all its elements.
     const ELEMENT_TYPE: ElementType;
+
+    #[doc(hidden)]
+    const DOUBLES: bool = false;
 }
 
 macro_rules! rows {
@@ -198,8 +208,14 @@ macro_rules! rows {
     )*};
 }
 
-rows!(u8: U8, i8: I8, u16: U16, i16: I16, u32: U32, i32: I32, f32: F32, f64: U32);
+rows!(u8: U8, i8: I8, u16: U16, i16: I16, u32: U32, i32: I32, f32: F32);
+
+impl Row for f64 {
+    const ELEMENT_TYPE: ElementType = ElementType::U32;
+    const DOUBLES: bool = true;
+}
 
 impl<R: Row, const N: usize> Row for [R; N] {
     const ELEMENT_TYPE: ElementType = R::ELEMENT_TYPE;
+    const DOUBLES: bool = R::DOUBLES;
 }

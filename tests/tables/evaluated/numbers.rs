@@ -185,6 +185,8 @@ fn fround_splits_doubles_exactly() {
         };
         let got = Table::from_rows(&doubles).fround().to_vec::<[f32; 2]>(gpu).unwrap();
         assert_same("parts", bytemuck::cast_slice(&got), &doubles.iter().map(split).collect::<Vec<_>>());
+        let last = Table::from_rows(&doubles[..4]).filter(&Table::sequence(4)).gather(2);
+        assert_eq!(last.fround().to_vec::<f32>(gpu).unwrap(), [16_777_220.0, -1.0]);
         assert!(Table::constant(f64::NAN).fround().to_vec::<f32>(gpu).unwrap()[0].is_nan());
     });
 }
