@@ -100,6 +100,10 @@ fn check_against_unculled(renderer: &Renderer<'_>, size: vk::Extent2D, frame: &F
 
 #[test]
 fn culling_changes_no_pixel_and_passes_synchronization_validation() -> Result<()> {
+    // lavapipe 22.3 crashes in any draw at a width of 512, and at 128 it takes shaders of another
+    // width from its disk cache. The tests that only compute cover those widths.
+    // SAFETY: this is the only test of its binary, and the driver has started no thread yet.
+    unsafe { std::env::remove_var("LP_NATIVE_VECTOR_WIDTH") };
     let folder = tempfile::tempdir()?;
     for instances in [1, 9001] {
         run(&Options { instances, frames: 7, width: 128, output: folder.path().join("ring.png"), validate: true })?;
