@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use ash::vk;
 use ashsift::raw::{Allocation, AllocationRequest, Allocator};
-use ashsift::{Error, Gpu, Result};
+use ashsift::{Buffer, Error, Gpu, Job, Result};
 
-use crate::host::with_host;
+use crate::host::{Host, with_host};
 use crate::spy::Driver;
 use crate::support::assert_refused;
 use crate::vulkan::Heap;
@@ -132,14 +132,20 @@ fn each_lent_allocation_can_fail_and_nothing_leaks() {
     });
 }
 
+/// A job that has been submitted but has not run, and the buffer that it will write.
+fn held_back(host: &Host) -> (Job, Buffer<u32>) {
+    let gpu = host.gpu(host.queue());
+    let (source, target) = (gpu.upload(&[1, 2, 3, 4]).unwrap(), gpu.buffer(4).unwrap());
+    let mut job = Relay::new(&gpu).unwrap().job(&source, &target);
+    host.spy.act_as(Driver::Lazy);
+    job.submit().unwrap();
+    (job, target)
+}
+
 #[test]
 fn a_wait_that_fails_during_a_drop_is_tried_again() {
     with_host(|host| {
-        let gpu = host.gpu(host.queue());
-        let (source, target) = (gpu.upload(&[1, 2, 3, 4]).unwrap(), gpu.buffer(4).unwrap());
-        let mut job = Relay::new(&gpu).unwrap().job(&source, &target);
-        host.spy.act_as(Driver::Lazy);
-        job.submit().unwrap();
+        let (job, target) = held_back(host);
         host.spy.fail_after(0, vk::Result::ERROR_OUT_OF_HOST_MEMORY);
         drop(job);
         assert_eq!((host.spy.failed_call(), host.spy.held_submissions()), (Some("vkWaitForFences"), 0));
@@ -178,11 +184,7 @@ fn a_lost_device_is_an_error_from_every_call_that_would_wait() {
 #[test]
 fn a_wait_can_time_out_and_the_work_goes_on() {
     with_host(|host| {
-        let gpu = host.gpu(host.queue());
-        let (source, target) = (gpu.upload(&[1, 2, 3, 4]).unwrap(), gpu.buffer(4).unwrap());
-        let mut job = Relay::new(&gpu).unwrap().job(&source, &target);
-        host.spy.act_as(Driver::Lazy);
-        job.submit().unwrap();
+        let (mut job, target) = held_back(host);
         assert!(!job.poll().unwrap());
         assert!(matches!(job.wait_timeout(Duration::from_millis(5)), Err(Error::Timeout)));
         job.wait_timeout(Duration::MAX).unwrap();
