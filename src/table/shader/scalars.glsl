@@ -63,7 +63,8 @@ uint pow_f32(uint a, uint b) {
     return magnitude | (a & count << 31);
 }
 
-uint f32_of_u32(uint a) { return BITS(float(a)); }
+// SwiftShader's own conversion rounds twice from 2^31 on. Here only the sum is rounded.
+uint f32_of_u32(uint a) { precise float r = float(int(a >> 16)) * 65536.0 + float(int(a & 0xffffu)); return BITS(r); }
 uint f32_of_i32(uint a) { return BITS(float(int(a))); }
 uint u32_of_f32(uint a) { return a > INFINITE ? 0u : a >= 0x4f800000u ? ~0u : uint(FLOAT(a)); }
 uint i32_of_f32(uint a) { return is_nan(a) ? 0u : abs_f32(a) >= 0x4f000000u ? ~SIGN + (a >> 31) : uint(int(FLOAT(a))); }
@@ -87,7 +88,7 @@ float order_rounded(float a, uint b, float if_equal) {
 }
 
 float order_u32_f32(uint a, uint b) {
-    return order_rounded(float(a), b, b == 0x4f800000u ? -1.0 : order_u32(a, u32_of_f32(b)));
+    return order_rounded(FLOAT(f32_of_u32(a)), b, b == 0x4f800000u ? -1.0 : order_u32(a, u32_of_f32(b)));
 }
 
 float order_i32_f32(uint a, uint b) {

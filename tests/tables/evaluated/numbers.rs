@@ -1,11 +1,11 @@
 //! The values at which GLSL is undefined, or drivers differ.
 
-use ashsift::table::ElementType::{F32, I8, U8};
+use ashsift::table::ElementType::{F32, I8, I32, U8};
 use ashsift::table::{Format, Layout};
 use ashsift::{Gpu, Table};
 
 use super::model::{self, TYPES};
-use crate::support::{assert_same, with_gpu};
+use crate::support::{assert_same, random_words, with_gpu};
 
 const FLOATS: [f32; 20] = [
     0.0,
@@ -78,6 +78,16 @@ fn floats_truncate_and_saturate_to_every_integer_type() {
         for (table, to) in casts.iter().zip(TYPES).take(6) {
             assert_eq!(model::read(table), FLOATS.map(|value| model::converted(value.into(), F32, to)), "{to}");
         }
+    });
+}
+
+#[test]
+fn large_integers_round_to_the_nearest_float() {
+    with_gpu(|gpu| {
+        let words = random_words(6, 2000);
+        let (unsigned, signed) = (Table::from_rows(&words), Table::from_rows(&words).cast(I32));
+        let want: Vec<_> = words.iter().map(|&word| [word as f32, word as i32 as f32]).collect();
+        assert_same("floats", &Table::interleave([unsigned, signed]).to_vec(gpu).unwrap(), &want);
     });
 }
 
