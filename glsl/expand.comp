@@ -4,6 +4,7 @@
 // little but write. A tile with a flag above 1 is summed from the flags' words, in INPUT.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#define POOL_WORDS 4u
 #include "mask.glsl"
 #include "store.glsl"
 
@@ -13,22 +14,24 @@ WRITES(TOTAL)
 
 void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
     if (BLOCKED == 0u) {
-        exchange[thread] = uvec2(own_bits, own_offset);
+        barrier();
+        put_pair(thread, own_bits, own_offset);
         barrier();
     }
     uint own_bit = uint(has(OPTION_INCLUSIVE));
+    uvec4 quads[ROWS];
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint quad = quad_of(row);
-        uvec2 word = BLOCKED != 0u ? uvec2(own_bits, own_offset) : exchange[quad / ROWS];
+        uvec2 word = BLOCKED != 0u ? uvec2(own_bits, own_offset) : get_pair(quad / ROWS);
         uint first_bit = 4u * (BLOCKED != 0u ? row : quad % ROWS);
         uint offset = word.y + bitCount(word.x & ((1u << first_bit) - 1u));
         uvec4 set = uvec4(word.x >> first_bit) >> uvec4(0u, 1u, 2u, 3u) & 1u;
-        store_quad(tile, row, offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit);
+        quads[row] = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit;
     }
+    store_tile(tile, quads);
 }
 
 void main() {
-    find_thread();
     Tile tile = this_tile();
     if (is_dead(tile)) return;
 
@@ -42,9 +45,10 @@ void main() {
         for (uint at = first; at < end; at++) owned += WORD(INPUT, at);
     }
 
-    uint total;
-    uint offset = start + mask.before + workgroup_scan_values(owned, total);
-    if (tile.last && thread == 0u && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + mask.before + total;
+    Scanned owners = workgroup_scan_values(owned, mask.share);
+    uint before_tile = start + owners.shares.value;
+    uint offset = before_tile + owners.before.value;
+    if (tile.last && thread == 0u && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = before_tile + owners.total.value;
 
     if (mask.wide) {
         for (uint at = first; at < end; at++) {

@@ -2,10 +2,10 @@
 // START. If WIDTH is 0 it writes their indices. OUTPUT is one window of the whole output; what
 // lands elsewhere is dropped. The last tile writes TOTAL and PASSED.
 //
-// The kept elements are first listed in shared memory. Consecutive threads then write consecutive
-// words, and only kept elements are read, whatever their size. Workgroups along y share a tile.
+// Workgroups along y share a tile, when its elements are wide or there are few tiles.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#define POOL_WORDS 4u
 #include "mask.glsl"
 
 READS(INPUT)
@@ -15,73 +15,107 @@ WRITES(TOTAL)
 WRITES(PASSED)
 
 const uint WORDS = WIDTH == 0u ? 1u : WIDTH;
-#define IN_FLIGHT 8u
-
-shared uint list[LIST + LIST / 32u];
+// Up to this many kept elements, listing them is faster than visiting every one.
+const uint DENSE = TILE * 3u / 8u;
 
 // `element` counts within the piece.
 uint fetch(uint element, uint word) {
     return WIDTH == 0u ? pc.first + element : WORD(INPUT, element * WORDS + word);
 }
 
-// Writes the first `count` listed elements from word `target` of OUTPUT on.
-void move_listed(uint count, uint target) {
-    uint words = count * WORDS;
-    // Starting this many words early gives each subgroup whole cache lines to write.
-    uint skew = (OUTPUT_shift() + target) % 32u;
-    for (uint base = 0u; base < words + skew; base += THREADS * IN_FLIGHT) {
-        uint fetched[IN_FLIGHT];
+// The ranks among the tile's kept elements that land in the window.
+struct Landing {
+    uint begin;
+    uint count;
+    uint target; // where `begin` lands, within the window
+};
+
+// Each thread moves the elements that it owns, which suits a CPU.
+void move_own(Tile tile, uint bits, uint rank, Landing landing) {
+    for (uint index = rank - landing.begin; bits != 0u; bits &= bits - 1u, index++) {
+        if (index >= landing.count) continue;
+        uint element = tile.start + thread * THREAD_ELEMENTS + findLSB(bits);
+        for (uint word = 0u; word < WORDS; word++) {
+            WORD(OUTPUT, (landing.target + index) * WORDS + word) = fetch(element, word);
+        }
+    }
+}
+
+// For a whole tile of single words that all land. The threads take consecutive words and skip
+// those that are not kept. The others are consecutive in the output too, so nothing is staged.
+void move_dense(Tile tile, uint own_bits, uint own_target) {
+    barrier();
+    put_pair(thread, own_bits, own_target);
+    barrier();
+    const uint NOWHERE = ~0u;
+    const uint STEP = THREADS * IN_FLIGHT;
+    for (uint base = gl_WorkGroupID.y * STEP; base < TILE; base += gl_NumWorkGroups.y * STEP) {
+        uint fetched[IN_FLIGHT], targets[IN_FLIGHT];
         [[unroll]] for (uint i = 0u; i < IN_FLIGHT; i++) {
-            uint word = base + i * THREADS + thread - skew;
-            fetched[i] = word < words ? fetch(list[padded(word / WORDS)], word % WORDS) : 0u;
+            uint at = i * THREADS + thread;
+            uvec2 owner = get_pair(base / 32u + at / 32u);
+            uint bit = 1u << (at % 32u);
+            bool moves = (owner.x & bit) != 0u;
+            targets[i] = moves ? owner.y + bitCount(owner.x & (bit - 1u)) : NOWHERE;
+            fetched[i] = moves ? fetch(tile.start + base + at, 0u) : 0u;
         }
         [[unroll]] for (uint i = 0u; i < IN_FLIGHT; i++) {
-            uint word = base + i * THREADS + thread - skew;
-            if (word < words) WORD(OUTPUT, target + word) = fetched[i];
+            if (targets[i] != NOWHERE) WORD(OUTPUT, targets[i]) = fetched[i];
+        }
+    }
+}
+
+// The kept elements are listed in shared memory, as many at a time as fit. Consecutive threads
+// then write consecutive words, and only kept elements are read.
+void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
+    uint share = div_ceil(landing.count, gl_NumWorkGroups.y);
+    uint begin = landing.begin + gl_WorkGroupID.y * share;
+    uint end = min(begin + share, landing.begin + landing.count);
+    const uint LOADS = WORDS == 1u ? POOL_WORDS : IN_FLIGHT;
+    for (; begin < end; begin += POOL_SIZE) {
+        uint stop = min(begin + POOL_SIZE, end);
+        barrier();
+        for (; bits != 0u && rank < stop; bits &= bits - 1u, rank++) {
+            if (rank >= begin) pool[padded(rank - begin)] = tile.start + thread * THREAD_ELEMENTS + findLSB(bits);
+        }
+        barrier();
+        uint words = (stop - begin) * WORDS;
+        uint target = (landing.target + begin - landing.begin) * WORDS;
+        for (uint base = thread; base < words; base += THREADS * LOADS) {
+            uint fetched[LOADS];
+            [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+                uint at = base + i * THREADS;
+                fetched[i] = at < words ? fetch(pool[padded(at / WORDS)], at % WORDS) : 0u;
+            }
+            [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+                if (base + i * THREADS < words) WORD(OUTPUT, target + base + i * THREADS) = fetched[i];
+            }
         }
     }
 }
 
 void main() {
-    find_thread();
     Tile tile = this_tile();
     if (is_dead(tile)) return;
 
     uint start = has(OPTION_START) ? min(WORD(START, 0u), pc.room) : 0u;
     Mask mask = read_mask(tile);
-    uint bits = mask.bits;
-    uint kept;
-    uint rank = workgroup_scan_values(bitCount(bits), kept);
+    Scanned owners = workgroup_scan_values(bitCount(mask.bits), mask.share);
+    uint before = owners.shares.value, kept = owners.total.value;
     if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) {
-        if (has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + min(mask.before + kept, pc.room - start);
-        if (has(OPTION_PASSED)) WORD(PASSED, 0u) = mask.before + kept;
+        if (has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + min(before + kept, pc.room - start);
+        if (has(OPTION_PASSED)) WORD(PASSED, 0u) = before + kept;
     }
 
-    // The ranks within the tile that land in the window, and of those, this workgroup's share.
-    uint position = start + min(mask.before, pc.room - start);
-    uint share = div_ceil(kept, gl_NumWorkGroups.y);
-    uint begin = max(excess(pc.window_first, position), gl_WorkGroupID.y * share);
-    uint end = min(excess(pc.window_end, position), min(gl_WorkGroupID.y * share + share, kept));
-    uint rank_zero = position - pc.window_first; // may wrap; adding a rank from `begin` on undoes that
-    uint first_owned = tile.start + thread * THREAD_ELEMENTS;
-
+    uint position = start + min(before, pc.room - start);
+    uint begin = excess(pc.window_first, position);
+    Landing landing = Landing(begin, excess(min(excess(pc.window_end, position), kept), begin), excess(position, pc.window_first));
+    if (landing.count == 0u) return;
     if (BLOCKED != 0u) {
-        for (; bits != 0u && rank < end; bits &= bits - 1u, rank++) {
-            if (rank < begin) continue;
-            uint element = first_owned + findLSB(bits);
-            for (uint word = 0u; word < WORDS; word++) {
-                WORD(OUTPUT, (rank_zero + rank) * WORDS + word) = fetch(element, word);
-            }
-        }
-        return;
-    }
-    for (; begin < end; begin += LIST) {
-        uint stop = min(begin + LIST, end);
-        for (; bits != 0u && rank < stop; bits &= bits - 1u, rank++) {
-            if (rank >= begin) list[padded(rank - begin)] = first_owned + findLSB(bits);
-        }
-        barrier();
-        move_listed(stop - begin, (rank_zero + begin) * WORDS);
-        barrier();
+        move_own(tile, mask.bits, owners.before.value, landing);
+    } else if (WORDS == 1u && tile.len == TILE && landing.count == kept && kept > DENSE) {
+        move_dense(tile, mask.bits, landing.target + owners.before.value);
+    } else {
+        move_listed(tile, mask.bits, owners.before.value, landing);
     }
 }

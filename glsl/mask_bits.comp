@@ -10,7 +10,6 @@
 WRITES(SUMS)
 
 void main() {
-    find_thread();
     Piece piece = this_piece();
     uint tiles = pc.group_items / TILE;
     for (uint i = gl_SubgroupID; i < tiles; i += gl_NumSubgroups) {
@@ -21,7 +20,7 @@ void main() {
                 count += bitCount(packed_flags(tile.start + (word + ahead * lanes) * 32u, tile.start + tile.len));
             }
         }
-        count = subgroupAdd(count);
-        if (lane == 0u && tile.len > 0u) WORD(SUMS, tile.index) = count;
+        count = subgroup_inclusive(count);
+        if (lane == lanes - 1u && tile.len > 0u) WORD(SUMS, tile.index) = count;
     }
 }

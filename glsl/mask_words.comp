@@ -11,15 +11,14 @@ WRITES(OUTPUT)
 WRITES(SUMS)
 
 void main() {
-    find_thread();
     Tile tile = this_tile();
     if (tile.len == 0u) return;
 
     Flags flags = read_flags(tile);
     if (thread * 32u < tile.len) WORD(OUTPUT, tile.start / 32u + thread) = flags.bits;
-    uvec2 total = workgroup_add(uvec2(flags.sum, flags.wide));
+    Scanned all = workgroup_scan_values(uint(flags.wide), flags.sum);
     if (thread == 0u) {
-        WORD(SUMS, tile.index) = total.x;
-        if (SUMMED != 0u) WORD(OUTPUT, wide_mark_of(tile)) = total.y;
+        WORD(SUMS, tile.index) = all.shares.value;
+        if (SUMMED != 0u) WORD(OUTPUT, wide_mark_of(tile)) = all.total.value;
     }
 }

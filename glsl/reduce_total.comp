@@ -8,7 +8,6 @@
 WRITES(TOTAL)
 
 void main() {
-    find_thread();
     Piece piece = this_piece();
     if (!piece.last) return;
 

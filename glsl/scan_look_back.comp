@@ -2,8 +2,8 @@
 // up those of earlier tiles until it meets one that covers everything before it (Merrill and
 // Garland, 2016). The last tile writes TOTAL. STATE starts as zeros.
 //
-// With a LAG, the workgroup with ticket t sums tile t but scans tile t - LAG. That tile is still
-// in the cache, and its predecessors have had time to publish, so the wait all but disappears.
+// With LAGGED, the workgroup with ticket t sums tile t but scans tile t - pc.value. That tile is
+// still in the cache, and its predecessors have had time to publish, so little waiting is left.
 //
 // Vulkan does not promise that another workgroup makes progress. So after POLLS tries, the
 // workgroup sums the missing tile itself (Smith, Levien and Owens, 2025).
@@ -20,7 +20,8 @@ const uint MISSING = 0u;
 const uint OWN = 1u;      // the sum of this tile alone
 const uint COMPLETE = 2u; // the sum back to the start of the view or of a segment
 
-#define STATE_OF(index, half_) WORD(STATE, 2u + 2u * (index) + (half_))
+// The ticket has the first cache line to itself. pc.room is the number of tiles.
+#define STATE_OF(index, half_) WORD(STATE, LINE_WORDS + (half_) * pc.room + (index))
 
 void publish(uint index, Sum sum, bool complete) {
     if (thread >= 2u || (WITHHOLD != 0u && index % max(WITHHOLD, 1u) == 0u)) return;
@@ -29,75 +30,88 @@ void publish(uint index, Sum sum, bool complete) {
     atomicMax(STATE_OF(index, thread), status << 16 | (sum.value >> (16u * thread) & 0xffffu));
 }
 
-uint poll(uint index, out uint value) {
-    for (uint tries = 0u; tries < POLLS; tries++) {
-        uint low = atomicLoad(STATE_OF(index, 0u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-        uint high = atomicLoad(STATE_OF(index, 1u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-        value = high << 16 | (low & 0xffffu);
-        if (low >> 16 != MISSING && low >> 16 == high >> 16) return low >> 16;
-    }
-    return MISSING;
-}
-
 // The fallback. It is a plain loop, so that it takes no registers from the usual path.
 Sum sum_missing_tile(uint index) {
     uint first = index * TILE + thread * THREAD_ELEMENTS;
-    uint own = SEGMENTED != 0u && PACKED != 0u ? packed_flags(first, first + THREAD_ELEMENTS) : 0u;
-    Sum owned = NOTHING;
+    uint starts = SEGMENTED != 0u && PACKED != 0u ? packed_flags(first, first + THREAD_ELEMENTS) : 0u;
+    uint sum = IDENTITY;
     [[dont_unroll]] for (uint i = 0u; i < THREAD_ELEMENTS; i++) {
-        bool starts = SEGMENTED != 0u && (PACKED != 0u ? own >> i & 1u : WORD(FLAGS, first + i)) != 0u;
-        owned = join(owned, Sum(encode(WORD(INPUT, first + i)), starts));
+        if (SEGMENTED != 0u && PACKED == 0u) starts |= min(WORD(FLAGS, first + i), 1u) << i;
+        sum = combine((starts >> i & 1u) != 0u ? IDENTITY : sum, encode(WORD(INPUT, first + i)));
     }
-    return workgroup_total(owned);
+    return workgroup_total(Sum(sum, starts != 0u));
 }
 
-// The sum before tile `end`. Each round, thread t looks at the t-th tile back.
+// The nearest tiles before some tile, up to the first that has not published just its own sum.
+struct Run {
+    uint len;  // tiles before that one
+    uint ends; // that one's status, or OWN if none was in sight
+    uint sum;  // of the run, and of that one if it is COMPLETE
+};
+
+// Thread t looks at the t-th tile before `end`.
+Run look_once(uint end) {
+    uint index = excess(end, thread + 1u);
+    uint low = atomicLoad(STATE_OF(index, 0u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
+    uint high = atomicLoad(STATE_OF(index, 1u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
+    uint status = thread >= end ? COMPLETE : low >> 16 == high >> 16 ? low >> 16 : MISSING;
+    uint value = thread >= end || status == MISSING ? IDENTITY : high << 16 | (low & 0xffffu);
+
+    // Each subgroup says where its own run stops, as 4 * thread + status, so that the least is the nearest.
+    const uint NO_STOP = THREADS * 4u + OWN;
+    barrier();
+    bool in_run = subgroupBallotExclusiveBitCount(subgroupBallot(status != OWN)) == 0u;
+    value = subgroup_inclusive(in_run ? value : IDENTITY);
+    if (in_run && (status != OWN || lane == lanes - 1u)) {
+        put_pair(gl_SubgroupID, status == OWN ? NO_STOP : thread * 4u + status, value);
+    }
+    barrier();
+    uint stop = NO_STOP, sum = IDENTITY;
+    for (uint other = 0u; other < gl_NumSubgroups; other++) {
+        uvec2 theirs = get_pair(other);
+        if (stop == NO_STOP) sum = combine(sum, theirs.y);
+        stop = min(stop, theirs.x);
+    }
+    return Run(stop / 4u, stop % 4u, sum);
+}
+
+// The sum before tile `end`. The whole workgroup takes each turn of the loop together.
 // Integer operators commute, so the order of the sums does not matter.
 uint look_back(uint end) {
     uint sum = IDENTITY;
+    uint tries = 0u;
     while (end > 0u) {
-        uint value = IDENTITY;
-        uint status = thread < end ? poll(end - 1u - thread, value) : COMPLETE;
-        uint nearest = workgroup_min(status == OWN ? THREADS * 4u + OWN : thread * 4u + status);
-        uint stop = nearest / 4u;
-        uint found = nearest % 4u;
-
-        uint round_sum;
-        bool counts = thread < stop || (thread == stop && found == COMPLETE);
-        workgroup_scan_values(counts ? value : IDENTITY, round_sum);
-        sum = combine(sum, round_sum);
-        end = found == COMPLETE ? 0u : end - stop;
-        if (found == MISSING) {
+        Run run = look_once(end);
+        sum = combine(sum, run.sum);
+        end = run.ends == COMPLETE ? 0u : excess(end, run.len);
+        tries = run.len > 0u ? 1u : tries + 1u;
+        if (run.ends == MISSING && tries >= POLLS) {
             Sum missing = sum_missing_tile(end - 1u);
             sum = combine(sum, missing.value);
-            end = missing.restarts ? 0u : end - 1u;
+            end = missing.restarts ? 0u : excess(end, 1u);
+            tries = 0u;
         }
     }
     return sum;
 }
 
-shared uint ticket;
-
 void main() {
-    find_thread();
     // Tickets follow the order in which workgroups really start, whatever their ids.
-    if (thread == 0u) ticket = atomicAdd(WORD(STATE, 0u), 1u);
+    if (thread == 0u) pool[0] = atomicAdd(WORD(STATE, 0u), 1u);
     barrier();
-    uint index = ticket;
+    uint ticket = pool[0];
+    uint lag = LAGGED != 0u ? pc.value : 0u;
     Piece piece = this_piece();
 
-    if (LAG != 0u) {
-        if (tile_of(piece, index).len > 0u) {
-            publish(index, workgroup_total(share_of_tiles(piece, index, index + 1u)), false);
-        }
-        if (index < LAG) return;
+    if (lag != 0u && tile_of(piece, ticket).len > 0u) {
+        publish(ticket, workgroup_total(share_of_tiles(piece, ticket, ticket + 1u)), false);
     }
-    Tile tile = tile_of(piece, index - LAG);
-    if (is_dead(tile)) return;
+    Tile tile = tile_of(piece, ticket - lag);
+    if (ticket < lag || is_dead(tile)) return;
 
-    Sum total = begin_scan(tile);
-    if (LAG == 0u) publish(tile.index, total, false);
+    Scanned owners = workgroup_scan(begin_scan(tile), NOTHING);
+    if (lag == 0u) publish(tile.index, owners.total, false);
     Sum before = Sum(look_back(tile.index), false);
-    publish(tile.index, join(before, total), true);
-    finish_scan(tile, before, total);
+    publish(tile.index, join(before, owners.total), true);
+    finish_scan(tile, before, owners);
 }

@@ -11,7 +11,6 @@ WRITES(OUTPUT)
 WRITES(SUMS)
 
 void main() {
-    find_thread();
     uint each = div_ceil(pc.group_items, THREADS);
     uint base = gl_WorkGroupID.x * pc.group_items;
     uint first = base + thread * each;
@@ -19,11 +18,11 @@ void main() {
 
     Sum owned = NOTHING;
     for (uint tile = first; tile < end; tile++) owned = join(owned, LOAD_SUM(INPUT, tile));
-    Sum total;
-    Sum running = workgroup_scan(owned, total);
+    Scanned owners = workgroup_scan(owned, NOTHING);
+    Sum running = owners.before;
     for (uint tile = first; tile < end; tile++) {
         STORE_SUM(OUTPUT, tile, running);
         running = join(running, LOAD_SUM(INPUT, tile));
     }
-    if (thread == 0u) STORE_SUM(SUMS, gl_WorkGroupID.x, total);
+    if (thread == 0u) STORE_SUM(SUMS, gl_WorkGroupID.x, owners.total);
 }

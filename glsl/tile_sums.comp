@@ -2,13 +2,13 @@
 // workgroup has the whole input and writes the result there.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#define POOL_WORDS (SEGMENTED != 0u ? THREAD_ELEMENTS / 4u : 2u)
 #include "values.glsl"
 
 WRITES(SUMS)
 WRITES(TOTAL)
 
 void main() {
-    find_thread();
     Piece piece = this_piece();
     uint first = gl_WorkGroupID.x * (pc.group_items / TILE);
     if (is_dead(tile_of(piece, first))) return;

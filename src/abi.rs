@@ -15,6 +15,9 @@ macro_rules! numbers {
 /// Elements that one thread takes from a tile: the bits in one word of a mask.
 pub(crate) const THREAD_ELEMENTS: u32 = 32;
 
+/// A GPU's cache line. Descriptors start on one, so that a shader can tell where the lines lie.
+pub(crate) const LINE_WORDS: u32 = 32;
+
 /// Bindings that a shader can be told the misalignment of, at one byte each.
 pub(crate) const SHIFTED_BINDINGS: u32 = 16;
 
@@ -73,10 +76,10 @@ pub(crate) mod constant {
         WIDTH = 10;
         /// See `Tuning::copy_quads`.
         COPY_QUADS = 11;
-        /// See `Tuning::gather_list`.
-        LIST = 12;
-        /// See `LookBack::lag`.
-        LAG = 13;
+        /// See `Tuning::gather_loads`.
+        IN_FLIGHT = 12;
+        /// Whether the look-back can have a lag. See `LookBack::lag`.
+        LAGGED = 13;
         /// See `LookBack::polls`.
         POLLS = 14;
         /// See `LookBack::withhold`.
@@ -163,8 +166,10 @@ push_constants! {
 
 /// All of the above, as GLSL.
 pub(crate) fn glsl() -> String {
-    let mut text =
-        format!("#define THREAD_ELEMENTS {THREAD_ELEMENTS}u\n#define LOCAL_SIZE_ID {}\n", constant::LOCAL_SIZE);
+    let mut text = format!(
+        "#define THREAD_ELEMENTS {THREAD_ELEMENTS}u\n#define LINE_WORDS {LINE_WORDS}u\n#define LOCAL_SIZE_ID {}\n",
+        constant::LOCAL_SIZE
+    );
     for (prefix, table) in
         [("BINDING", binding::ALL), ("OPTION", option::ALL), ("OPERATOR", operator::ALL), ("SCALAR", scalar::ALL)]
     {
@@ -172,7 +177,7 @@ pub(crate) fn glsl() -> String {
     }
     for (name, id) in constant::ALL {
         // Arrays are sized by these, and may not be empty.
-        let default = u32::from([constant::THREADS, constant::LIST, constant::COPY_QUADS].contains(id));
+        let default = u32::from([constant::THREADS, constant::IN_FLIGHT, constant::COPY_QUADS].contains(id));
         text += &format!("layout(constant_id = {id}) const uint {name} = {default}u;\n");
     }
     text += &format!("layout(push_constant) uniform Push {{\n    uint shifts[{}];\n", SHIFTED_BINDINGS / 4);

@@ -1,5 +1,6 @@
 //! A device's limits, as plain data.
 
+use crate::abi::LINE_WORDS;
 use crate::error::{Error, Result};
 use crate::tuning::{DeviceKind, Tuning};
 
@@ -143,10 +144,10 @@ impl Capabilities {
         self.tuning.fitted(self.invocations, self.shared_bytes)
     }
 
-    /// Where descriptors start. Shaders read 16 bytes at a time, even where the device would
-    /// allow a finer offset.
+    /// Where descriptors start. Shaders line their accesses up from there, so it is at least a
+    /// cache line even where the device would allow a finer offset.
     pub(crate) fn descriptor_alignment(&self) -> u64 {
-        self.offset_alignment.max(16)
+        self.offset_alignment.max(u64::from(LINE_WORDS) * 4)
     }
 
     /// The most bytes that one descriptor is sure to reach, wherever they start.

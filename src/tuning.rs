@@ -39,8 +39,8 @@ pub struct Tuning {
     pub indirect_groups: u32,
     /// A reduction gives each workgroup more tiles rather than launch more workgroups than this.
     pub reduce_groups: u32,
-    /// Entries in Compact's list of kept elements, in shared memory.
-    pub gather_list: u32,
+    /// Loads that a thread of Compact has in flight: a power of two, up to 32.
+    pub gather_loads: u32,
     /// The single-pass scan, where it pays.
     pub look_back: Option<LookBack>,
     /// The shape of users' grid kernels.
@@ -80,19 +80,21 @@ pub struct GridTuning {
 /// Settings of the single-pass scan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LookBack {
-    /// The fewest tiles that it is used for.
+    /// Threads in a workgroup, in place of [`Tuning::threads`].
+    pub threads: u32,
+    /// The fewest tiles that it pays for. A segmented scan uses it for fewer too, without the lag.
     pub min_tiles: u32,
     /// How many tiles the summing runs ahead of the scanning. They must stay in the cache.
     pub lag: u32,
-    /// How often a thread polls an earlier tile before the workgroup sums that tile itself.
+    /// How often a workgroup looks at an earlier tile before it sums that tile itself.
     pub polls: u32,
     /// If not 0, one tile in this many never publishes, as if its workgroup had been
     /// descheduled. Tests force the fallback with it.
     pub withhold: u32,
 }
 
-/// The most shared memory that a tile shader takes for each thread, Compact's list aside.
-const SHARED_BYTES_PER_THREAD: u32 = 80;
+/// The most shared memory that a tile shader takes for each thread.
+const SHARED_BYTES_PER_THREAD: u32 = 33;
 
 impl Tuning {
     /// The table's row for `kind`.
@@ -107,20 +109,21 @@ impl Tuning {
             reverse: false,
             indirect_groups: 256,
             reduce_groups: 4096,
-            gather_list: 2560,
-            look_back: Some(LookBack { min_tiles: 256, lag: 0, polls: 64, withhold: 0 }),
+            gather_loads: 8,
+            look_back: Some(LookBack { threads: 128, min_tiles: 512, lag: 0, polls: 32, withhold: 0 }),
             grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
-            table: TableTuning { threads: 256, words: 16, steps: 400 },
+            table: TableTuning { threads: 256, words: 8, steps: 400 },
         };
         match kind {
             DeviceKind::Other => other,
             DeviceKind::Hopper => Self {
+                copy_quads: 2,
+                gather_loads: 16,
+                reduce_groups: 1024,
                 direct_tiles: 8,
                 flat_tiles: 2048,
                 reverse: true,
-                indirect_groups: 1024,
-                gather_list: 4608,
-                look_back: Some(LookBack { min_tiles: 1024, lag: 96, polls: 256, withhold: 0 }),
+                look_back: Some(LookBack { threads: 128, min_tiles: 2048, lag: 192, polls: 64, withhold: 0 }),
                 ..other
             },
             DeviceKind::Software => Self {
@@ -131,7 +134,7 @@ impl Tuning {
                 direct_tiles: 2,
                 flat_tiles: 64,
                 indirect_groups: 4,
-                look_back: Some(LookBack { min_tiles: 8, lag: 0, polls: 256, withhold: 0 }),
+                look_back: Some(LookBack { threads: 32, min_tiles: 8, lag: 0, polls: 64, withhold: 0 }),
                 // One cell each, because lavapipe's limit on loop turns is for a whole thread.
                 grid: GridTuning { threads: 128, cells: 1, wide: false, ..other.grid },
                 table: TableTuning { threads: 32, words: 512, steps: u32::MAX },
@@ -143,13 +146,12 @@ impl Tuning {
     /// Shrinks the settings until they fit a device's limits.
     pub(crate) fn fitted(mut self, invocations: u32, shared_bytes: u32) -> Self {
         let fit = |threads: u32| 1 << threads.min(invocations).ilog2();
-        self.threads = fit(self.threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
+        let fit_tile = |threads: u32| fit(threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
+        self.threads = fit_tile(self.threads);
+        self.look_back = self.look_back.map(|own| LookBack { threads: fit_tile(own.threads), ..own });
         self.copy_threads = fit(self.copy_threads);
         self.grid.threads = fit(self.grid.threads);
         self.table.threads = fit(self.table.threads);
-        // The list is padded by one word in 32, and shares the memory with a workgroup scan.
-        let list_words = (shared_bytes - self.threads * 32) / 4;
-        self.gather_list = self.gather_list.min(list_words / 33 * 32).min(self.tile());
         self
     }
 

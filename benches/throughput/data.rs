@@ -57,14 +57,27 @@ impl Data {
     }
 }
 
+/// Each part has its own seed, so the words are the same whatever the length.
 fn generate(kind: Kind, len: usize) -> Vec<u32> {
-    let mut random = fastrand::Rng::with_seed(match kind {
+    const PART: usize = 1 << 24;
+    let seed = match kind {
         Kind::Words => 1,
         Kind::Floats => 2,
         Kind::Flags { permille } | Kind::ClusteredFlags { permille } => 3 + u64::from(permille),
+    };
+    let mut words = vec![0; len];
+    std::thread::scope(|scope| {
+        for (index, part) in (0..).zip(words.chunks_mut(PART)) {
+            scope.spawn(move || fill(kind, seed + (index << 32), part));
+        }
     });
+    words
+}
+
+fn fill(kind: Kind, seed: u64, words: &mut [u32]) {
+    let mut random = fastrand::Rng::with_seed(seed);
     let mut flag = false;
-    let next = |_| match kind {
+    let next = || match kind {
         Kind::Words => random.u32(..),
         Kind::Floats => (random.f32() * 2.0 - 1.0).to_bits(),
         Kind::Flags { permille } => u32::from(random.u32(..1000) < permille),
@@ -75,5 +88,5 @@ fn generate(kind: Kind, len: usize) -> Vec<u32> {
             flag.into()
         }
     };
-    (0..len).map(next).collect()
+    words.fill_with(next);
 }

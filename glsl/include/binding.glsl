@@ -9,11 +9,13 @@
 
 #define SHIFT_OF(number) ((pc.shifts[(number) / 4u] >> (8u * ((number) % 4u))) & 0xffu)
 
-// Declares NAME twice over one binding: as words, and as quads of four words.
+// Declares NAME twice over one binding: as words, and as quads of four words. The shift is worked
+// out once, because drivers would repeat that in every guarded access.
 #define BUFFER(qualifiers, NAME, number) \
     layout(binding = number) qualifiers buffer NAME##_Words { uint NAME##_words[]; }; \
     layout(binding = number) qualifiers buffer NAME##_Quads { uvec4 NAME##_quads[]; }; \
-    uint NAME##_shift() { return SHIFT_OF(number); }
+    uint NAME##_shifted = SHIFT_OF(number); \
+    uint NAME##_shift() { return NAME##_shifted; }
 
 #define READS(NAME) BUFFER(readonly, NAME, BINDING_##NAME)
 #define WRITES(NAME) BUFFER(, NAME, BINDING_##NAME)

@@ -9,9 +9,11 @@ TILE_LOADER(FLAGS)
 // Up to 32 packed flags from `first`, which is a multiple of 32. Those from `end` on read as 0.
 uint packed_flags(uint first, uint end) {
     uint count = min(excess(end, first), 32u);
-    uint bits = 0u;
-    if (count > 0u) bits = WORD(FLAGS, first / 32u) >> pc.flag_bit;
-    if (pc.flag_bit + count > 32u) bits |= WORD(FLAGS, first / 32u + 1u) << (32u - pc.flag_bit);
+    // Clamped rather than guarded, because a load behind a branch cannot overlap its neighbours.
+    uint last_word = excess(pc.flag_bit + pc.len, 1u) / 32u;
+    uint low = WORD(FLAGS, min(first / 32u, last_word));
+    uint high = pc.flag_bit != 0u ? WORD(FLAGS, min(first / 32u + 1u, last_word)) : 0u;
+    uint bits = low >> pc.flag_bit | high << 1 << (31u - pc.flag_bit);
     return count == 32u ? bits : bits & ((1u << count) - 1u);
 }
 
@@ -44,14 +46,14 @@ Flags read_flags(Tile tile) {
     if (SUMMED == 0u) sum = bitCount(bits);
     if (BLOCKED == 0u) {
         // The owner of eight consecutive quads finds them in one row of eight consecutive threads.
-        handover[padded(thread)] = bits;
+        barrier();
+        pool[padded(thread)] = bits;
         barrier();
         bits = 0u;
         [[unroll]] for (uint i = 0u; i < ROWS; i++) {
             uint quad = thread * ROWS + i;
-            bits |= (handover[padded(quad % THREADS)] >> (4u * (quad / THREADS)) & 15u) << (4u * i);
+            bits |= (pool[padded(quad % THREADS)] >> (4u * (quad / THREADS)) & 15u) << (4u * i);
         }
-        barrier();
     }
     return Flags(bits, sum, SUMMED != 0u && seen > 1u);
 }

@@ -25,19 +25,18 @@ uint recount(Tile tile) {
 }
 
 struct Mask {
-    uint bits;   // of the elements that this thread owns
-    uint before; // the count of all earlier tiles
-    bool wide;   // the tile has a flag above 1, so its bits do not tell the whole story
+    uint bits;  // of the elements that this thread owns
+    uint share; // this thread's share of the count of all earlier tiles
+    bool wide;  // the tile has a flag above 1, so its bits do not tell the whole story
 };
 
 // Every thread of the workgroup must call this.
 Mask read_mask(Tile tile) {
+    uint mark = SUMMED != 0u && DIRECT == 0u ? WORD(FLAGS, wide_mark_of(tile)) : 0u;
     Flags flags = read_flags(tile);
-    bool wide = flags.wide;
-    if (SUMMED != 0u && DIRECT == 0u && tile.len > 0u) wide = WORD(FLAGS, wide_mark_of(tile)) != 0u;
     uint share = DIRECT != 0u ? recount(tile) : share_before(tile.index).value;
-    uvec2 total = workgroup_add(uvec2(share, wide));
-    return Mask(flags.bits, total.x, SUMMED != 0u && total.y != 0u);
+    if (SUMMED != 0u && DIRECT != 0u) mark = workgroup_total(Sum(uint(flags.wide), false)).value;
+    return Mask(flags.bits, share, mark != 0u && tile.len > 0u);
 }
 
 #endif

@@ -45,6 +45,15 @@ uint subgroup_exclusive(uint value) {
     return subgroupExclusiveAdd(value);
 }
 
+// In the last lane this is the subgroup's total.
+//
+// No shader here uses a subgroup reduction, such as subgroupAdd. NVIDIA's driver 580 sometimes
+// guards the REDUX instruction that it becomes with the wrong predicate, which skips it. A test in
+// src/graph/builtin.rs keeps them out.
+uint subgroup_inclusive(uint value) {
+    return combine(subgroup_exclusive(value), value);
+}
+
 // A run of elements, combined. If a segment starts within it, the value covers only the elements
 // from the last start on.
 struct Sum {

@@ -11,14 +11,19 @@ READS(TILE_PREFIXES)
 Sum share_before(uint index) {
     uint groups = (pc.first_tile + index) >> pc.group_shift;
     uint each = div_ceil(groups, THREADS);
-    uint end = min(thread * each + each, groups);
-    Sum in_group = NOTHING;
-    if (pc.group_shift != 0u && thread == THREADS - 1u) in_group = LOAD_SUM(TILE_PREFIXES, index);
+    uint first = thread * each;
+    uint end = min(first + each, groups);
+
+    // The first loads are clamped rather than guarded, so that they overlap each other and the caller's.
+    const uint AHEAD = BLOCKED != 0u ? 0u : 2u;
+    Sum in_group = LOAD_SUM(TILE_PREFIXES, pc.group_shift != 0u ? index : 0u);
     Sum share = NOTHING;
-    for (uint group = thread * each; group < end; group++) {
-        share = join(share, LOAD_SUM(GROUP_SUMS, group));
+    [[unroll]] for (uint i = 0u; i < AHEAD; i++) {
+        Sum sum = LOAD_SUM(GROUP_SUMS, min(first + i, excess(groups, 1u)));
+        if (first + i < end) share = join(share, sum);
     }
-    return join(share, in_group);
+    for (uint group = first + AHEAD; group < end; group++) share = join(share, LOAD_SUM(GROUP_SUMS, group));
+    return pc.group_shift != 0u && thread == THREADS - 1u ? join(share, in_group) : share;
 }
 
 #endif

@@ -4,6 +4,7 @@
 // owners, so that a whole tile takes a single scan across threads.
 #ifndef SCAN_GLSL
 #define SCAN_GLSL
+#define POOL_WORDS (THREAD_ELEMENTS / 4u)
 #include "store.glsl"
 #include "values.glsl"
 
@@ -14,9 +15,8 @@ uvec4 values[ROWS];
 uint starts;      // segment starts among this thread's quads, a nibble for each row
 uint own_starts;  // segment starts among the elements that this thread owns
 uint own_sums[ROWS];
-Sum before_owner; // within the tile
 
-// Returns the tile's sum.
+// Loads the tile, and returns the sum of the elements that this thread owns.
 Sum begin_scan(Tile tile) {
     if (IN_PLACE != 0u) {
         load_OUTPUT(tile, decode(IDENTITY), values);
@@ -24,37 +24,35 @@ Sum begin_scan(Tile tile) {
         load_INPUT(tile, decode(IDENTITY), values);
     }
     read_starts(tile, starts, own_starts);
-    Sum total;
-    before_owner = workgroup_scan(sum_for_owners(values, starts, own_starts, own_sums), total);
-    return total;
+    return sum_for_owners(values, starts, own_starts, own_sums);
 }
 
-// Writes the tile, given the sum of all earlier ones and what begin_scan returned.
-void finish_scan(Tile tile, Sum before_tile, Sum total) {
+// Writes the tile, given the sum of all earlier ones and the scan of what begin_scan returned.
+void finish_scan(Tile tile, Sum before_tile, Scanned owners) {
     if (tile.last && thread == 0u && has(OPTION_TOTAL)) {
-        WORD(TOTAL, 0u) = decode(join(before_tile, total).value);
+        WORD(TOTAL, 0u) = decode(join(before_tile, owners.total).value);
     }
     uint before_quad[ROWS];
-    Sum running = join(before_tile, before_owner);
+    Sum running = join(before_tile, owners.before);
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {
         before_quad[i] = running.value;
         running = join(running, Sum(own_sums[i], nibble(own_starts, i) != 0u));
     }
     if (BLOCKED == 0u) {
-        [[unroll]] for (uint i = 0u; i < ROWS; i++) handover[padded(thread * ROWS + i)] = before_quad[i];
         barrier();
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = handover[padded(quad_of(row))];
+        [[unroll]] for (uint i = 0u; i < ROWS; i++) pool[padded(thread * ROWS + i)] = before_quad[i];
+        barrier();
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = pool[padded(quad_of(row))];
     }
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint sum = before_quad[row];
-        uvec4 quad;
         [[unroll]] for (uint i = 0u; i < 4u; i++) {
             uint exclusive = starts_at(starts, row, i) ? IDENTITY : sum;
             sum = combine(exclusive, encode(values[row][i]));
-            quad[i] = decode(has(OPTION_INCLUSIVE) ? sum : exclusive);
+            values[row][i] = decode(has(OPTION_INCLUSIVE) ? sum : exclusive);
         }
-        store_quad(tile, row, quad);
     }
+    store_tile(tile, values);
 }
 
 #endif

@@ -1,32 +1,48 @@
-// Writes a tile's quads to OUTPUT, at any alignment.
+// Writes a tile's quads to OUTPUT, at any alignment. It takes 4 words of the pool.
 #ifndef STORE_GLSL
 #define STORE_GLSL
 #include "tile.glsl"
 
 WRITES(OUTPUT)
 
-shared uint regrouped[THREADS * 4u];
+void store_words(Tile tile, uint row, uvec4 quad) {
+    [[unroll]] for (uint i = 0u; i < 4u; i++) {
+        uint at = quad_of(row) * 4u + i;
+        if (at < tile.len) WORD(OUTPUT, tile.start + at) = quad[i];
+    }
+}
 
-// Every thread of the workgroup must call this, for each row.
-void store_quad(Tile tile, uint row, uvec4 quad) {
-    if (tile.len == TILE && ALIGNED(OUTPUT)) {
-        QUAD(OUTPUT, tile.start / 4u + quad_of(row)) = quad;
-    } else if (BLOCKED != 0u) {
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            uint at = quad_of(row) * 4u + i;
-            if (at < tile.len) WORD(OUTPUT, tile.start + at) = quad[i];
-        }
+// Storing a quad word by word would write each cache sector four times. So the workgroup recuts
+// the row into quads that are aligned, and that give each subgroup whole cache lines.
+void store_recut(Tile tile, uint row, uvec4 quad) {
+    const uint ROW_WORDS = THREADS * 4u;
+    uint lead = LINE_WORDS - OUTPUT_shift() % LINE_WORDS;
+    uint row_start = tile.start + row * ROW_WORDS;
+    barrier();
+    [[unroll]] for (uint i = 0u; i < 4u; i++) pool[padded(thread * 4u + i)] = quad[i];
+    barrier();
+    // The quads that fall off the row's end wrap around to its start.
+    uint first = (lead + thread * 4u) % ROW_WORDS;
+    [[unroll]] for (uint i = 0u; i < 4u; i++) quad[i] = pool[padded((first + i) % ROW_WORDS)];
+    if (first + 4u <= ROW_WORDS) {
+        OUTPUT_quads[(OUTPUT_shift() + row_start + first) / 4u] = quad;
     } else {
-        // Storing the four words one by one would write each cache sector four times, so the
-        // subgroup first regroups them to give consecutive lanes consecutive words.
-        [[unroll]] for (uint i = 0u; i < 4u; i++) regrouped[thread * 4u + i] = quad[i];
-        subgroupBarrier();
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            uint word = (thread - lane) * 4u + i * lanes + lane;
-            uint at = row * THREADS * 4u + word;
-            if (at < tile.len) WORD(OUTPUT, tile.start + at) = regrouped[word];
-        }
-        subgroupBarrier();
+        [[unroll]] for (uint i = 0u; i < 4u; i++) WORD(OUTPUT, row_start + (first + i) % ROW_WORDS) = quad[i];
+    }
+}
+
+// Every thread of the workgroup must call this.
+void store_tile(Tile tile, uvec4 quads[ROWS]) {
+    if (tile.len == TILE && ALIGNED(OUTPUT)) {
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) QUAD(OUTPUT, tile.start / 4u + quad_of(row)) = quads[row];
+    } else if (BLOCKED != 0u) {
+        // A short loop, for the reason given at TILE_LOADER.
+        uvec4 rows[ROWS] = quads;
+        [[dont_unroll]] for (uint row = 0u; row < ROWS; row++) store_words(tile, row, rows[row]);
+    } else if (tile.len == TILE) {
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) store_recut(tile, row, quads[row]);
+    } else {
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) store_words(tile, row, quads[row]);
     }
 }
 

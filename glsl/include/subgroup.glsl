@@ -6,17 +6,14 @@
 
 layout(local_size_x_id = LOCAL_SIZE_ID) in;
 
-uint lanes;  // threads in a subgroup
-uint lane;   // this thread among them
-uint thread; // this thread in the workgroup, numbered subgroup by subgroup
+// Threads in a subgroup. Intel's drivers may run fewer than gl_SubgroupSize says.
+#define lanes (THREADS / gl_NumSubgroups)
 
-// Call first in main. Lanes are counted, because Intel's drivers may run fewer than
-// gl_SubgroupSize says, and Vulkan 1.1 does not tie gl_LocalInvocationIndex to subgroups.
-void find_thread() {
-    uvec4 present = subgroupBallot(true);
-    lanes = subgroupBallotBitCount(present);
-    lane = subgroupBallotExclusiveBitCount(present);
-    thread = gl_SubgroupID * lanes + lane;
-}
+// This thread in its subgroup.
+#define lane gl_SubgroupInvocationID
+
+// This thread in the workgroup, numbered subgroup by subgroup, which Vulkan 1.1 does not promise
+// of gl_LocalInvocationIndex.
+#define thread (gl_SubgroupID * lanes + lane)
 
 #endif

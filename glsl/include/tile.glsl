@@ -6,7 +6,7 @@
 #ifndef TILE_GLSL
 #define TILE_GLSL
 #include "piece.glsl"
-#include "subgroup.glsl"
+#include "pool.glsl"
 
 #define ROWS (THREAD_ELEMENTS / 4u)
 const uint TILE = THREADS * THREAD_ELEMENTS;
@@ -40,29 +40,35 @@ uint quad_of(uint row) {
 }
 
 // Defines load_NAME(tile, padding, quads). Elements past the tile's length read as `padding`.
-// One branch covers all rows, so that their loads are in flight together.
+//
+// On a GPU one branch covers all rows, so that their loads are in flight together. lavapipe
+// runs both sides of a branch, so for BLOCKED the rare side is a short loop.
 #define TILE_LOADER(NAME) \
+    uvec4 load_words_##NAME(Tile tile, uint padding, uint row) { \
+        uvec4 quad; \
+        [[unroll]] for (uint i = 0u; i < 4u; i++) { \
+            uint at = quad_of(row) * 4u + i; \
+            quad[i] = at < tile.len ? WORD(NAME, tile.start + at) : padding; \
+        } \
+        return quad; \
+    } \
     void load_##NAME(Tile tile, uint padding, out uvec4 quads[ROWS]) { \
         if (tile.len == TILE && ALIGNED(NAME)) { \
             [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
                 quads[row] = QUAD(NAME, tile.start / 4u + quad_of(row)); \
             } \
-        } else { \
+        } else if (BLOCKED == 0u && tile.len == TILE) { \
             [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
-                [[unroll]] for (uint i = 0u; i < 4u; i++) { \
-                    uint at = quad_of(row) * 4u + i; \
-                    quads[row][i] = at < tile.len ? WORD(NAME, tile.start + at) : padding; \
-                } \
+                uint at = tile.start + quad_of(row) * 4u; \
+                quads[row] = uvec4(WORD(NAME, at), WORD(NAME, at + 1u), WORD(NAME, at + 2u), WORD(NAME, at + 3u)); \
             } \
+        } else if (BLOCKED != 0u) { \
+            uvec4 loaded[ROWS]; \
+            [[dont_unroll]] for (uint row = 0u; row < ROWS; row++) loaded[row] = load_words_##NAME(tile, padding, row); \
+            quads = loaded; \
+        } else { \
+            [[unroll]] for (uint row = 0u; row < ROWS; row++) quads[row] = load_words_##NAME(tile, padding, row); \
         } \
     }
-
-// Shared memory for handing one word for each quad between the thread that has the quad and the
-// thread that owns it. The padding keeps both sides free of bank conflicts.
-shared uint handover[THREADS * ROWS + THREADS * ROWS / 32u];
-
-uint padded(uint index) {
-    return index + index / 32u;
-}
 
 #endif

@@ -21,14 +21,14 @@ void read_starts(Tile tile, out uint starts, out uint own_starts) {
     if (SEGMENTED != 0u) own_starts = read_flags(tile).bits;
     starts = own_starts;
     if (SEGMENTED != 0u && BLOCKED == 0u) {
-        handover[thread] = own_starts;
+        barrier();
+        pool[thread] = own_starts;
         barrier();
         starts = 0u;
         [[unroll]] for (uint row = 0u; row < ROWS; row++) {
             uint quad = quad_of(row);
-            starts |= nibble(handover[quad / ROWS], quad % ROWS) << (4u * row);
+            starts |= nibble(pool[quad / ROWS], quad % ROWS) << (4u * row);
         }
-        barrier();
     }
 }
 
@@ -40,13 +40,15 @@ uint quad_sum(uvec4 quad, uint starts, uint row) {
     return sum;
 }
 
-// Gives each thread the sums of the quads that it owns, and returns their total.
+// Gives each thread the sums of the quads that it owns, and returns their total. It takes ROWS
+// words of the pool.
 Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own_sums[ROWS]) {
     [[unroll]] for (uint row = 0u; row < ROWS; row++) own_sums[row] = quad_sum(quads[row], starts, row);
     if (BLOCKED == 0u) {
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) handover[padded(quad_of(row))] = own_sums[row];
         barrier();
-        [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = handover[padded(thread * ROWS + i)];
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) pool[padded(quad_of(row))] = own_sums[row];
+        barrier();
+        [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = pool[padded(thread * ROWS + i)];
     }
     Sum owned = NOTHING;
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {

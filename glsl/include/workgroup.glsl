@@ -2,75 +2,70 @@
 #ifndef WORKGROUP_GLSL
 #define WORKGROUP_GLSL
 #include "operator.glsl"
-#include "subgroup.glsl"
+#include "pool.glsl"
 
-shared uvec2 exchange[THREADS];
+struct Scanned {
+    Sum before; // the threads before this one
+    Sum total;  // all threads
+    Sum shares; // the total of a second value
+};
+
+// Scans `mine` and adds up `share`, for the barriers of one. It ignores segments.
+Scanned workgroup_scan_values(uint mine, uint share) {
+    barrier();
+    uint in_subgroup = subgroup_exclusive(mine);
+    share = subgroup_inclusive(share);
+    if (lane == lanes - 1u) put_pair(gl_SubgroupID, combine(in_subgroup, mine), share);
+    barrier();
+    uint before = IDENTITY, total = IDENTITY, shares = IDENTITY;
+    for (uint other = 0u; other < gl_NumSubgroups; other++) {
+        if (other == gl_SubgroupID) before = total;
+        uvec2 theirs = get_pair(other);
+        total = combine(total, theirs.x);
+        shares = combine(shares, theirs.y);
+    }
+    return Scanned(Sum(combine(before, in_subgroup), false), Sum(total, false), Sum(shares, false));
+}
+
+Sum get_sum(uint index) {
+    uvec2 pair = get_pair(index);
+    return Sum(pair.x, pair.y != 0u);
+}
 
 // No subgroup operation restarts at a flag, and shuffles are optional, so this doubles its
 // reach through shared memory.
 Sum workgroup_scan_segments(Sum mine, out Sum total) {
-    exchange[thread] = uvec2(mine.value, mine.restarts);
-    barrier();
-    [[unroll]] for (uint reach = 1u; reach < THREADS; reach *= 2u) {
-        uvec2 earlier = exchange[excess(thread, reach)];
+    for (uint reach = 1u;; reach *= 2u) {
         barrier();
-        if (thread >= reach) mine = join(Sum(earlier.x, earlier.y != 0u), mine);
-        exchange[thread] = uvec2(mine.value, mine.restarts);
+        put_pair(thread, mine.value, uint(mine.restarts));
         barrier();
+        if (reach >= THREADS) break;
+        if (thread >= reach) mine = join(get_sum(thread - reach), mine);
     }
-    uvec2 all = exchange[THREADS - 1u];
-    uvec2 before = exchange[excess(thread, 1u)];
-    barrier();
-    total = Sum(all.x, all.y != 0u);
-    return thread == 0u ? NOTHING : Sum(before.x, before.y != 0u);
-}
-
-uint workgroup_scan_values(uint mine, out uint total) {
-    uint in_subgroup = subgroup_exclusive(mine);
-    if (lane == lanes - 1u) exchange[gl_SubgroupID].x = combine(in_subgroup, mine);
-    barrier();
-    uint before = IDENTITY;
-    total = IDENTITY;
-    for (uint other = 0u; other < gl_NumSubgroups; other++) {
-        if (other == gl_SubgroupID) before = total;
-        total = combine(total, exchange[other].x);
-    }
-    barrier();
-    return combine(before, in_subgroup);
-}
-
-// Returns the sum of the threads before this one.
-Sum workgroup_scan(Sum mine, out Sum total) {
-    if (SEGMENTED != 0u) return workgroup_scan_segments(mine, total);
-    total.restarts = false;
-    return Sum(workgroup_scan_values(mine.value, total.value), false);
+    total = get_sum(THREADS - 1u);
+    return thread == 0u ? NOTHING : get_sum(thread - 1u);
 }
 
 Sum workgroup_total(Sum mine) {
-    Sum total;
-    workgroup_scan(mine, total);
+    if (SEGMENTED == 0u) return workgroup_scan_values(IDENTITY, mine.value).shares;
+    // Only the threads from the last restart on count, and they may combine in any order.
+    barrier();
+    uvec4 restarts = subgroupBallot(mine.restarts);
+    uint count = subgroupBallotBitCount(restarts);
+    uint value = subgroup_inclusive(subgroupBallotInclusiveBitCount(restarts) == count ? mine.value : IDENTITY);
+    if (lane == lanes - 1u) put_pair(gl_SubgroupID, value, count);
+    barrier();
+    Sum total = NOTHING;
+    for (uint other = 0u; other < gl_NumSubgroups; other++) total = join(total, get_sum(other));
     return total;
 }
 
-// Two integer sums for the barriers of one.
-uvec2 workgroup_add(uvec2 mine) {
-    uvec2 in_subgroup = subgroupAdd(mine);
-    if (lane == 0u) exchange[gl_SubgroupID] = in_subgroup;
-    barrier();
-    uvec2 total = uvec2(0u);
-    for (uint other = 0u; other < gl_NumSubgroups; other++) total += exchange[other];
-    barrier();
-    return total;
-}
-
-uint workgroup_min(uint mine) {
-    uint in_subgroup = subgroupMin(mine);
-    if (lane == 0u) exchange[gl_SubgroupID].x = in_subgroup;
-    barrier();
-    uint least = ~0u;
-    for (uint other = 0u; other < gl_NumSubgroups; other++) least = min(least, exchange[other].x);
-    barrier();
-    return least;
+Scanned workgroup_scan(Sum mine, Sum share) {
+    if (SEGMENTED == 0u) return workgroup_scan_values(mine.value, share.value);
+    Scanned scanned;
+    scanned.before = workgroup_scan_segments(mine, scanned.total);
+    scanned.shares = workgroup_total(share);
+    return scanned;
 }
 
 #endif

@@ -25,7 +25,7 @@ pub(super) struct Compiled {
 impl Program {
     /// Plans `graph` and creates its pipelines, or finds them in the `Gpu`'s cache.
     ///
-    /// That includes the pipelines that the same operations would need at other sizes, so
+    /// That includes the pipelines that the same operations would need at any other length but 0, so
     /// rebuilding the graph larger or smaller later creates none.
     ///
     /// # Errors

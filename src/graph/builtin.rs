@@ -87,7 +87,7 @@ impl Builtin {
         match self {
             Self::CloseSegments | Self::ElementTotal | Self::GroupCounts => shader,
             Self::Copy | Self::Fill => sized(shader, tuning.copy_threads).with(constant::COPY_QUADS, tuning.copy_quads),
-            Self::Gather => sized(shader, tuning.threads).with(constant::LIST, tuning.gather_list),
+            Self::Gather => sized(shader, tuning.threads).with(constant::IN_FLIGHT, tuning.gather_loads),
             _ => sized(shader, tuning.threads),
         }
     }
@@ -100,6 +100,19 @@ mod tests {
 
     use super::*;
 
+    /// Each instruction's opcode and operands.
+    fn instructions(spirv: &[u8]) -> Vec<(u32, Vec<u32>)> {
+        let words: Vec<_> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let mut instructions = Vec::new();
+        let mut rest = &words[5..];
+        while let Some(head) = rest.first() {
+            let (instruction, tail) = rest.split_at((head >> 16) as usize);
+            instructions.push((head & 0xffff, instruction[1..].to_vec()));
+            rest = tail;
+        }
+        instructions
+    }
+
     /// The `(binding, is written)` of each buffer that a module declares.
     fn declared_bindings(spirv: &[u8]) -> BTreeSet<(u32, bool)> {
         const OP_TYPE_POINTER: u32 = 32;
@@ -109,20 +122,16 @@ mod tests {
         const NON_WRITABLE: u32 = 24;
         const BINDING: u32 = 33;
 
-        let words: Vec<_> = spirv.chunks(4).map(|bytes| u32::from_le_bytes(bytes.try_into().unwrap())).collect();
         let (mut bindings, mut read_only) = (Vec::new(), BTreeSet::new());
-        let mut rest = &words[5..];
-        while let Some(head) = rest.first() {
-            let (instruction, tail) = rest.split_at((head >> 16) as usize);
-            match (head & 0xffff, &instruction[1..]) {
+        for (opcode, operands) in instructions(spirv) {
+            match (opcode, &operands[..]) {
                 (OP_DECORATE, &[variable, BINDING, number]) => bindings.push((variable, number)),
-                (OP_MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => drop(read_only.insert(block)),
+                (OP_MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => read_only.extend([block]),
                 (OP_TYPE_POINTER, &[id, _, inner]) | (OP_VARIABLE, &[inner, id, _]) if read_only.contains(&inner) => {
-                    drop(read_only.insert(id))
+                    read_only.extend([id])
                 }
                 _ => {}
             }
-            rest = tail;
         }
         bindings.into_iter().map(|(variable, number)| (number, !read_only.contains(&variable))).collect()
     }
@@ -133,6 +142,28 @@ mod tests {
             let listed: BTreeSet<_> = builtin.slots().iter().map(|slot| (slot.binding, slot.access.writes())).collect();
             assert_eq!(listed, declared_bindings(builtin.spirv()), "{builtin:?}");
         }
+    }
+
+    /// `glsl/include/operator.glsl` says why reductions are left out.
+    #[test]
+    fn shaders_need_only_the_floor_and_use_no_subgroup_reduction() {
+        const OP_CAPABILITY: u32 = 17;
+        /// Shader, and basic, arithmetic and ballot subgroup operations.
+        const FLOOR: [u32; 4] = [1, 61, 63, 64];
+        const SUBGROUP_ARITHMETIC: std::ops::RangeInclusive<u32> = 349..=364;
+        const REDUCE: u32 = 0;
+
+        let mut scans = 0;
+        for builtin in Builtin::ALL {
+            for (opcode, operands) in instructions(builtin.spirv()) {
+                assert!(opcode != OP_CAPABILITY || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
+                if SUBGROUP_ARITHMETIC.contains(&opcode) {
+                    assert_ne!(operands[3], REDUCE, "{builtin:?}");
+                    scans += 1;
+                }
+            }
+        }
+        assert!(scans > 0);
     }
 
     #[test]

@@ -110,6 +110,11 @@ impl Tiling {
         self.pieces.last().map_or(0, |piece| piece.first_tile + piece.tiles)
     }
 
+    /// How many more tiles there are than one piece would have.
+    pub fn ragged_tiles(&self) -> u32 {
+        self.tiles() - (u64::from(self.extent.len) * u64::from(self.scale)).div_ceil(self.tile.into()) as u32
+    }
+
     /// Whether there is one piece, of at most `tiles` tiles.
     pub fn fits(&self, tiles: u32) -> bool {
         self.pieces.len() == 1 && self.tiles() <= tiles

@@ -68,7 +68,7 @@ pub(crate) struct Shader {
     pub code: Code,
     /// Every binding that the code mentions, even where a constant or an option switches it off.
     pub slots: Vec<Slot>,
-    /// Specialization constants, as `(id, bits)`.
+    /// Specialization constants, as `(id, bits)`. [`with`](Self::with) keeps them in order, so that equal sets compare equal.
     pub constants: Vec<(u32, u32)>,
 }
 
@@ -77,7 +77,7 @@ impl Shader {
     #[must_use]
     pub fn with(mut self, id: u32, value: impl Into<u32>) -> Self {
         self.constants.retain(|constant| constant.0 != id);
-        self.constants.push((id, value.into()));
+        self.constants.insert(self.constants.partition_point(|constant| constant.0 < id), (id, value.into()));
         self
     }
 

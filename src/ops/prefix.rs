@@ -10,18 +10,28 @@ use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, Spr
 /// Tile sums that one thread of `tile_prefixes.comp` scans.
 const SUMS_PER_THREAD: u32 = 8;
 
+/// Bounds what chunks can add to the sums that a workgroup adds up.
+const MOST_RAGGED_TILES: u32 = 4096;
+
 /// The sums of a tiling's tiles, for a pass to write.
 pub(super) struct TileSums {
     range: Range,
     /// One more than the tiles, so that the sum before the end can be asked for too.
     len: u32,
+    /// The tiles that are there only because each piece starts a fresh one.
+    ragged: u32,
     operator: Operator,
 }
 
 impl TileSums {
     pub fn new(graph: &mut Graph, tiling: &Tiling, operator: Operator) -> Result<Self> {
         let len = tiling.tiles() + 1;
-        Ok(Self { range: graph.scratch("tile sums", len * operator.sum_words())?, len, operator })
+        Ok(Self {
+            range: graph.scratch("tile sums", len * operator.sum_words())?,
+            len,
+            ragged: tiling.ragged_tiles(),
+            operator,
+        })
     }
 
     pub fn of(&self, piece: &Piece) -> Range {
@@ -34,7 +44,8 @@ impl TileSums {
         let capabilities = graph.capabilities();
         let words = self.operator.sum_words();
         let reach = (capabilities.window_bytes() / 4) as u32 / words;
-        if self.len <= reach.min(flat.saturating_add(1)) {
+        // Chunking alone should not cost a barrier.
+        if self.len <= reach.min(flat + self.ragged.min(MOST_RAGGED_TILES) + 1) {
             Prefix::reserve(graph, self.operator);
             return Ok(Prefix { groups: self.range, tiles: None, words });
         }

@@ -1,6 +1,6 @@
 //! The three ways to scan, and the choice among them.
 
-use crate::abi::{constant, option};
+use crate::abi::{LINE_WORDS, THREAD_ELEMENTS, constant, option};
 use crate::error::Result;
 use crate::graph::{
     Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, ResourceKind, Shader, Spread, Tiling, slot,
@@ -27,47 +27,67 @@ impl Passes<'_> {
         let tuning = capabilities.tuning();
         let views: Vec<_> = [self.input, self.output].into_iter().chain(self.flags).collect();
         let tiling = Tiling::new(&capabilities, &views, extent, tuning.tile());
-        let mut bits = self.flags.map(Bits::given);
         self.reserve_all(graph, &tuning);
 
         // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        if tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
+        // With segments, re-reading takes barriers, and is slower than another dispatch.
+        if tiling.fits(if self.in_place || self.flags.is_some() { 1 } else { tuning.direct_tiles }) {
+            let bits = self.flags.map(Bits::given);
             let dispatches = tiling
                 .dispatches(graph, Spread::EVEN, |piece, dispatch| self.bind_scan(bits.as_ref(), piece, dispatch))?;
             graph.add_pass("scan", self.direct_shader(&tuning), dispatches);
             return Ok(());
         }
-        // The other ways read the flags twice, so words are worth packing first.
-        if let Some(words) = bits.take_if(|bits| !bits.is_packed()) {
-            bits = Some(words.count_tiles(graph, &tiling)?.0);
+        if let Some(settings) = self.look_back_settings(&tuning) {
+            let own = Tiling::new(&capabilities, &views, extent, settings.threads * THREAD_ELEMENTS);
+            let is_large = own.tiles() >= settings.min_tiles;
+            if own.fits(capabilities.group_count[0].saturating_sub(settings.lag)) && (is_large || self.flags.is_some())
+            {
+                // With a lag the flags are read twice.
+                let lag = if is_large { settings.lag } else { 0 };
+                let bits = if lag > 0 && tiling.pieces.len() == 1 {
+                    self.packed_flags(graph, &tiling)?
+                } else {
+                    self.flags.map(Bits::given)
+                };
+                return self.look_back(graph, &own, bits.as_ref(), settings, lag);
+            }
         }
-        let suits = |look_back: &LookBack| {
-            tiling.tiles() >= look_back.min_tiles
-                && tiling.fits(capabilities.group_count[0].saturating_sub(look_back.lag))
-        };
-        match self.look_back_settings(&tuning).filter(suits) {
-            Some(settings) => self.look_back(graph, &tiling, bits.as_ref(), settings),
-            None => self.reduce_then_scan(graph, &tiling, bits.as_ref()),
+        self.reduce_then_scan(graph, &tiling)
+    }
+
+    /// The segment flags as bits, for a scan that reads them twice.
+    fn packed_flags(&self, graph: &mut Graph, tiling: &Tiling) -> Result<Option<Bits>> {
+        match self.flags.map(Bits::given) {
+            Some(words) if !words.is_packed() => Ok(Some(words.count_tiles(graph, tiling)?.0)),
+            other => Ok(other),
         }
     }
 
-    fn look_back(&self, graph: &mut Graph, tiling: &Tiling, bits: Option<&Bits>, settings: LookBack) -> Result<()> {
-        // Two words for the ticket, then two for each tile.
-        let state = graph.add_resource(
-            "look-back state",
-            (u64::from(tiling.tiles()) + 1) * 8,
-            ResourceKind::Transient { zeroed: true },
-        )?;
-        let dispatches =
-            tiling.dispatches(graph, Spread { spare: settings.lag, ..Spread::EVEN }, |piece, dispatch| {
-                self.bind_scan(bits, piece, dispatch);
-                dispatch.bind(slot::STATE, state);
-            })?;
-        graph.add_pass("look back", self.look_back_shader(&graph.capabilities().tuning(), settings), dispatches);
+    fn look_back(
+        &self,
+        graph: &mut Graph,
+        tiling: &Tiling,
+        bits: Option<&Bits>,
+        settings: LookBack,
+        lag: u32,
+    ) -> Result<()> {
+        // A cache line for the ticket, then the tiles' low halves, then their high halves.
+        let bytes = (u64::from(LINE_WORDS) + u64::from(tiling.tiles()) * 2) * 4;
+        let state = graph.add_resource("look-back state", bytes, ResourceKind::Transient { zeroed: true })?;
+        let dispatches = tiling.dispatches(graph, Spread { spare: lag, ..Spread::EVEN }, |piece, dispatch| {
+            self.bind_scan(bits, piece, dispatch);
+            (dispatch.push.value, dispatch.push.room) = (lag, tiling.tiles());
+            dispatch.bind(slot::STATE, state);
+        })?;
+        let shader = self.look_back_shader(&graph.capabilities().tuning(), settings, bits.is_some_and(Bits::is_packed));
+        graph.add_pass("look back", shader, dispatches);
         Ok(())
     }
 
-    fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling, bits: Option<&Bits>) -> Result<()> {
+    fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling) -> Result<()> {
+        let bits = self.packed_flags(graph, tiling)?;
+        let bits = bits.as_ref();
         let tuning = graph.capabilities().tuning();
         let sums = TileSums::new(graph, tiling, self.operator)?;
         let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
@@ -114,15 +134,18 @@ impl Passes<'_> {
         if self.in_place && builtin == Builtin::Scan { shader.with(constant::IN_PLACE, true) } else { shader }
     }
 
-    fn direct_shader(&self, tuning: &Tuning) -> Shader {
-        self.shader(Builtin::Scan, tuning)
-            .with(constant::DIRECT, true)
-            .with(constant::PACKED, self.flags.is_some_and(|flags| flags.bits == 1))
+    fn has_packed_flags(&self) -> bool {
+        self.flags.is_some_and(|flags| flags.bits == 1)
     }
 
-    fn look_back_shader(&self, tuning: &Tuning, settings: LookBack) -> Shader {
-        self.shader(Builtin::ScanLookBack, tuning)
-            .with(constant::LAG, settings.lag)
+    fn direct_shader(&self, tuning: &Tuning) -> Shader {
+        self.shader(Builtin::Scan, tuning).with(constant::DIRECT, true).with(constant::PACKED, self.has_packed_flags())
+    }
+
+    fn look_back_shader(&self, tuning: &Tuning, settings: LookBack, packed: bool) -> Shader {
+        self.shader(Builtin::ScanLookBack, &Tuning { threads: settings.threads, ..*tuning })
+            .with(constant::PACKED, packed)
+            .with(constant::LAGGED, settings.lag > 0)
             .with(constant::POLLS, settings.polls)
             .with(constant::WITHHOLD, settings.withhold)
     }
@@ -136,7 +159,12 @@ impl Passes<'_> {
             graph.reserve(words.counting_shader(tuning));
         }
         if let Some(settings) = self.look_back_settings(tuning) {
-            graph.reserve(self.look_back_shader(tuning, settings));
+            graph.reserve(self.look_back_shader(tuning, settings, self.has_packed_flags()));
+            graph.reserve(self.look_back_shader(
+                tuning,
+                settings,
+                self.flags.is_some() && (settings.lag > 0 || self.has_packed_flags()),
+            ));
             graph.reserve(Builtin::Fill.shader(tuning).with(constant::WIDTH, 0u32));
         }
     }
