@@ -24,8 +24,9 @@ Times = dict[tuple[str, int], float]
 
 
 def load(path: str) -> Times:
-    """Microseconds, by operation and number of elements."""
-    return {(row["op"], row["n"]): row["median_us"] for row in json.loads(Path(path).read_text())}
+    """Microseconds, by operation and number of elements. Of several ways to do one, the fastest."""
+    rows = sorted(json.loads(Path(path).read_text()), key=lambda row: -row["median_us"])
+    return {(row["op"], row["n"]): row["median_us"] for row in rows}
 
 
 def table(ours: Times, cub: Times) -> str:

@@ -89,6 +89,7 @@ struct Case {
     std::function<cudaError_t(void* scratch, size_t& bytes, cudaStream_t)> run;
     std::function<bool()> is_right;
 
+    bool replayed = true;
     void* scratch = nullptr;
     size_t scratch_bytes = 0;
     int runs = 0;
@@ -136,6 +137,9 @@ static void add_cases(std::vector<Case>& cases, const Inputs& in, int len) {
             return scratch ? cudaMemcpyAsync(out, words, len * sizeof(Word), cudaMemcpyDeviceToDevice, stream) : cudaSuccess;
         },
         [=] { return std::equal(host, host + len, download(out, len).begin()); }});
+    // In a graph the copy goes to a copy engine, which is slower for large ones. The faster counts.
+    cases.push_back(cases.back());
+    cases.back().replayed = false;
 
     out = allocate<Word>(len);
     cases.push_back({"scan", len,
@@ -199,14 +203,20 @@ static void capture(Case& timed, int runs, cudaStream_t stream) {
     timed.runs = runs;
 }
 
+static void launch(const Case& timed, cudaStream_t stream) {
+    if (timed.replayed) return CHECK(cudaGraphLaunch(timed.graph, stream));
+    size_t bytes = timed.scratch_bytes;
+    for (int run = 0; run < timed.runs; run++) CHECK(timed.run(timed.scratch, bytes, stream));
+}
+
 // Microseconds for one run. The untimed replay keeps the GPU busy while the timed one is launched.
 static double sample(const Case& timed, cudaStream_t stream) {
     cudaEvent_t start, end;
     CHECK(cudaEventCreate(&start));
     CHECK(cudaEventCreate(&end));
-    CHECK(cudaGraphLaunch(timed.graph, stream));
+    launch(timed, stream);
     CHECK(cudaEventRecord(start, stream));
-    CHECK(cudaGraphLaunch(timed.graph, stream));
+    launch(timed, stream);
     CHECK(cudaEventRecord(end, stream));
     CHECK(cudaEventSynchronize(end));
     float milliseconds;
