@@ -1,0 +1,89 @@
+//! Lengths just past each point at which an algorithm changes, on every row of the tuning table.
+
+use ashsift::unstable::{DeviceKind, LookBack, Tuning};
+use ashsift::{Capabilities, Compact, FlagOffsets, Gpu, Reduce, Scan};
+
+use crate::strategies::tiny_tuning;
+use crate::support::rig::{Cut, Rig};
+use crate::support::{lowered, random_flags, random_words, reference, with_gpu};
+
+/// Runs the operations on `len` elements, and returns the plan as text.
+fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
+    let (values, flags) = (random_words(1, len), random_flags(2, len, 0.6));
+    let starts = random_flags(3, len, 0.0001);
+    let cut = &Cut { misalignment, ..Cut::WHOLE };
+    let mut rig = Rig::new(gpu);
+    let (input, flag_words, start_bits) = (
+        rig.input("values", &values, cut),
+        rig.input("flags", &flags, cut),
+        rig.flags("starts", &starts, Some(misalignment), cut),
+    );
+    let mut expected = |name: &str, want: &[u32]| {
+        let view = rig.output::<u32>(name, if want.len() == 1 { 1 } else { len }, cut);
+        rig.expect(name, want);
+        view
+    };
+
+    let (offsets, count) = reference::flag_offsets(&flags, 0);
+    let (sums, total) = reference::flag_offsets(&values, 0);
+    let (segment_sums, _) = reference::scan(&values, Some(&starts), true, 0, u32::wrapping_add);
+    let operations: [&dyn ashsift::Operation; 5] = [
+        &FlagOffsets::new(&flag_words, expected("offsets", &offsets), expected("count", &[count])),
+        &Scan::sum(&input, expected("sums", &sums)),
+        &Scan::sum(&input, expected("segment sums", &segment_sums)).inclusive().segmented(start_bits),
+        &Reduce::sum(&input, expected("total", &[total])),
+        &Compact::new(
+            &input,
+            &flag_words,
+            expected("kept", &reference::compact(&values, &flags)),
+            expected("kept count", &[count]),
+        ),
+    ];
+    for operation in operations {
+        rig.graph.add(operation).unwrap();
+    }
+    rig.run().program.plan().to_string()
+}
+
+/// The row's own workgroups, with its thresholds brought within a software driver's reach.
+fn try_row(kind: DeviceKind) {
+    with_gpu(|gpu| {
+        let row = Tuning::of(kind);
+        let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, ..own });
+        let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, ..row }));
+        let tuning = gpu.capabilities().fitted_tuning();
+        let tile = tuning.tile() as usize;
+        for tiles in [1, tuning.direct_tiles as usize, 16] {
+            run_all(&gpu, tiles * tile, 0);
+            run_all(&gpu, tiles * tile + 1, tiles % 4);
+        }
+        let plan = run_all(&gpu, (look_back.map_or(0, |own| own.lag) as usize + 30) * tile - 1, 3);
+        assert!(plan.contains("tile prefixes") && plan.contains("look back") == look_back.is_some(), "{plan}");
+    });
+}
+
+#[test]
+fn the_row_for_hopper_is_right_past_each_threshold() {
+    try_row(DeviceKind::Hopper);
+}
+
+#[test]
+fn the_row_for_software_is_right_past_each_threshold() {
+    try_row(DeviceKind::Software);
+}
+
+#[test]
+fn the_row_for_other_gpus_is_right_past_each_threshold() {
+    try_row(DeviceKind::Other);
+}
+
+#[test]
+fn results_are_right_past_65535_groups_and_lavapipes_loop_limit() {
+    with_gpu(|gpu| {
+        // There are then more tiles than lavapipe lets any one loop visit, too.
+        let tuning = tiny_tuning(true);
+        let gpu = lowered(gpu, |own| own.lowered_to(Capabilities::floor()).with_tuning(tuning));
+        let plan = run_all(&gpu, 65_536 * tuning.tile() as usize + 1, 0);
+        assert!(plan.contains("flag_offsets/expand x2"), "{plan}");
+    });
+}

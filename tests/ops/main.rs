@@ -1,0 +1,14 @@
+//! The built-in operations against their CPU versions.
+
+mod compact;
+mod edges;
+mod flag_offsets;
+mod limited;
+mod refusals;
+mod scan;
+mod segments;
+mod strategies;
+mod stress;
+#[path = "../support/mod.rs"]
+mod support;
+mod transfer;

@@ -1,0 +1,172 @@
+//! Runs that need a large GPU: `cargo test --test ops -- --ignored`.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ashsift::unstable::{LookBack, Tuning};
+use ashsift::{Buffer, Compact, FlagOffsets, Gpu, Graph, Import, Job, Program, Reduce, Scan, View};
+
+use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
+
+/// A view that is longer than any one buffer need be, with the buffers behind it.
+struct Long {
+    view: View<u32>,
+    parts: Vec<(Import<u32>, Buffer<u32>)>,
+}
+
+impl Long {
+    fn new(gpu: &Gpu, graph: &mut Graph, len: usize) -> Self {
+        let most = (gpu.capabilities().buffer_bytes() / 4) as usize;
+        let part = |first: usize| {
+            (graph.import("part", most.min(len - first)).unwrap(), gpu.buffer(most.min(len - first)).unwrap())
+        };
+        let parts: Vec<_> = (0..len).step_by(most).map(part).collect();
+        Self { view: View::concat(parts.iter().map(|part| part.0)).unwrap(), parts }
+    }
+
+    /// Consecutive slices of a size that the host can hold.
+    fn slices(&self) -> impl Iterator<Item = Buffer<u32>> {
+        const STEP: usize = 1 << 26;
+        self.parts.iter().flat_map(|(_, buffer)| {
+            (0..buffer.len()).step_by(STEP).map(|first| buffer.slice(first..buffer.len().min(first + STEP)).unwrap())
+        })
+    }
+
+    fn write(&self, mut words: impl Iterator<Item = u32>) {
+        self.slices().for_each(|slice| slice.write(&words.by_ref().take(slice.len()).collect::<Vec<_>>()).unwrap());
+    }
+
+    /// Checks that the view holds `words` and then zeros.
+    fn expect(&self, what: &str, words: impl Iterator<Item = u32>) {
+        let mut words = words.chain(std::iter::repeat(0));
+        self.slices().for_each(|slice| {
+            assert_same(what, &slice.read().unwrap(), &words.by_ref().take(slice.len()).collect::<Vec<_>>())
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs 50 GiB of GPU memory"]
+fn more_than_two_billion_elements() {
+    const LEN: usize = (1 << 31) + (1 << 27) + 12_345;
+    let values = || (0..LEN as u32).map(|index| index.wrapping_mul(0x9e37_79b9));
+    // So many are kept that positions in the output pass 2^31 too.
+    let flags = || values().map(|value| u32::from(value >> 26 != 0));
+    let sums = |sum: &mut u32, value: u32| Some(std::mem::replace(sum, sum.wrapping_add(value)));
+    with_gpu(|gpu| {
+        let mut graph = Graph::new("long", gpu.capabilities());
+        let all = [LEN, LEN, LEN, LEN, LEN, 1, 1].map(|len| Long::new(gpu, &mut graph, len));
+        let [input, keep, offsets, scanned, kept, count, kept_count] = &all;
+        graph.add(FlagOffsets::new(&keep.view, &offsets.view, &count.view)).unwrap();
+        graph.add(Scan::sum(&input.view, &scanned.view)).unwrap();
+        graph.add(Compact::new::<u32>(&input.view, &keep.view, &kept.view, &kept_count.view)).unwrap();
+        let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
+        for (import, buffer) in all.iter().flat_map(|long| &long.parts) {
+            job.bind(*import, buffer).unwrap();
+        }
+        std::thread::scope(|scope| {
+            scope.spawn(|| input.write(values()));
+            keep.write(flags());
+        });
+        job.run().unwrap();
+
+        std::thread::scope(|scope| {
+            scope.spawn(|| offsets.expect("offsets", flags().scan(0, sums)));
+            scope.spawn(|| scanned.expect("sums", values().scan(0, sums)));
+            scope.spawn(|| {
+                kept.expect("kept", values().zip(flags()).filter(|(_, flag)| *flag != 0).map(|(value, _)| value))
+            });
+            let total: u32 = flags().sum();
+            assert!(total > 1 << 31);
+            [count, kept_count].into_iter().for_each(|count| count.expect("count", [total].into_iter()));
+        });
+    });
+}
+
+/// A job that keeps a device busy with large scans.
+fn competitor(gpu: &Gpu) -> Job {
+    let mut graph = Graph::new("competitor", gpu.capabilities());
+    let [a, b] = [(); 2].map(|()| graph.transient::<u32>("words", 1 << 24).unwrap());
+    for _ in 0..4 {
+        graph.add(Scan::sum(&a, &b)).unwrap();
+        graph.add(Scan::max(&b, &a)).unwrap();
+    }
+    Program::new(gpu, graph).unwrap().job().unwrap()
+}
+
+/// Each run scans another window of one pool of words, so the data changes. Reading it all back
+/// would take too long, so the GPU sums the output, in which one wrong tile shows.
+fn repeat_look_back(gpu: &Gpu, segmented: bool, runs: usize) {
+    const LEN: usize = (1 << 24) + 77;
+    let (words, starts) = (random_words(1, LEN + runs), random_flags(2, LEN, 0.00002));
+    let mut graph = Graph::new("repeated", gpu.capabilities());
+    let [input, flags, output] = ["input", "flags", "output"].map(|name| graph.import::<u32>(name, LEN).unwrap());
+    let checksum = graph.import::<u32>("checksum", 1).unwrap();
+    let scan = Scan::sum(input, output).inclusive();
+    graph.add(if segmented { scan.segmented(flags) } else { scan }).unwrap();
+    graph.add(Reduce::sum(output, checksum)).unwrap();
+    let program = Program::new(gpu, graph).unwrap();
+    assert!(program.plan().to_string().contains("look back"));
+
+    let (pool, sums, checksums) = (gpu.upload(&words).unwrap(), gpu.buffer(LEN).unwrap(), gpu.buffer(runs).unwrap());
+    let mut job = program.job().unwrap();
+    job.bind(flags, &gpu.upload(&starts).unwrap()).unwrap().bind(output, &sums).unwrap();
+    for run in 0..runs {
+        job.bind(input, &pool.slice(run..).unwrap())
+            .unwrap()
+            .bind(checksum, &checksums.slice(run..).unwrap())
+            .unwrap()
+            .run()
+            .unwrap();
+    }
+
+    // The sum of a segment's inclusive sums is a difference of twice-summed words.
+    let once = reference::flag_offsets(&[&words[..], &[0]].concat(), 0).0;
+    let twice = reference::flag_offsets(&[&once[..], &[0]].concat(), 0).0;
+    let bounds: Vec<_> = (0..=LEN).filter(|&at| at == 0 || at == LEN || (segmented && starts[at] != 0)).collect();
+    let segment = |first: usize, end: usize| {
+        twice[end + 1].wrapping_sub(twice[first + 1]).wrapping_sub(once[first].wrapping_mul((end - first) as u32))
+    };
+    let want =
+        |run: usize| bounds.windows(2).map(|pair| segment(run + pair[0], run + pair[1])).fold(0, u32::wrapping_add);
+    assert_same("checksums", &checksums.read().unwrap(), &(0..runs).map(want).collect::<Vec<_>>());
+    let last = reference::scan(&words[runs - 1..][..LEN], segmented.then_some(&starts), true, 0, u32::wrapping_add).0;
+    assert_same("the last run", &sums.read().unwrap(), &last);
+}
+
+#[test]
+#[ignore = "takes hours without a GPU"]
+fn look_back_is_right_ten_thousand_times_beside_a_competing_job() {
+    /// Stops the competitor, also when an assertion fails.
+    struct Stop<'a>(&'a AtomicBool);
+    impl Drop for Stop<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+
+    let stop = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        // On a device of its own, so that the driver has to interleave the two.
+        scope.spawn(|| {
+            with_gpu(|gpu| {
+                let mut job = competitor(gpu);
+                while !stop.load(Ordering::Relaxed) {
+                    job.run().unwrap();
+                }
+            });
+        });
+        let _stop = Stop(&stop);
+        with_gpu(|gpu| {
+            let own = gpu.capabilities().fitted_tuning();
+            // Without a lag or patience, workgroups really do fall back on each other.
+            let hasty = Tuning {
+                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, lag: 0, polls: 1, ..own }),
+                ..own
+            };
+            let usual = Tuning { look_back: own.look_back.map(|own| LookBack { min_tiles: 0, ..own }), ..own };
+            for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
+                repeat_look_back(&lowered(gpu, |own| own.with_tuning(tuning)), segmented, 10_000);
+            }
+        });
+    });
+}
