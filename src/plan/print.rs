@@ -54,7 +54,7 @@ impl Plan {
         }
         for (number, batch) in self.batches.iter().enumerate() {
             let after = if batch.barrier.is_empty() { String::new() } else { format!(", after {}", batch.barrier) };
-            lines.push(format!("  subgraph b{number}[\"batch {number}{}\"]", escaped(&after)));
+            lines.push(format!("  subgraph b{number}[\"{}\"]", escaped(&format!("batch {number}{after}"))));
             lines.extend(
                 batch.nodes.iter().map(|&node| format!("    n{node}[\"{}\"]", escaped(&self.graph.nodes[node].label))),
             );

@@ -1,1 +1,5 @@
+//! The planner, without a device.
 
+mod checker;
+mod examples;
+mod random;

@@ -1,0 +1,120 @@
+//! Judges a plan by comparing every access with every other. It shares no logic with the planner.
+
+use crate::graph::{ResourceKind, Use};
+use crate::plan::{Barrier, Home, Plan};
+
+struct Access {
+    node: usize,
+    batch: usize,
+    resource: usize,
+    home: Home,
+    /// All that its descriptor may cover, within its home.
+    bytes: std::ops::Range<u64>,
+    uses: Use,
+}
+
+fn accesses(plan: &Plan) -> Vec<Access> {
+    let alignment = plan.graph.capabilities().descriptor_alignment();
+    let mut accesses = Vec::new();
+    for (batch, nodes) in plan.batches.iter().map(|batch| &batch.nodes).enumerate() {
+        for &node in nodes {
+            // An update is a read and a write, which different barriers may order.
+            let halves = |(range, uses): (_, Use)| {
+                [(range, uses.only(Use::COMPUTE_WRITE)), (range, uses.without(Use::COMPUTE_WRITE))]
+            };
+            for (range, uses) in plan.graph.nodes[node].accesses().flat_map(halves).filter(|(_, uses)| !uses.is_empty())
+            {
+                let (home, base) = plan.layout.places[range.resource.index].unwrap();
+                let start = base + range.offset;
+                let lead = if matches!(home, Home::Import(_)) { start.min(alignment - 4) } else { start % alignment };
+                accesses.push(Access {
+                    node,
+                    batch,
+                    resource: range.resource.index,
+                    home,
+                    bytes: start - lead..base + range.end(),
+                    uses,
+                });
+            }
+        }
+    }
+    accesses
+}
+
+/// Whether the stages of `mask` include those of `uses`.
+fn has_stages(mask: Use, uses: Use) -> bool {
+    let has_compute = |uses: Use| !uses.without(Use::INDIRECT_COMMAND).is_empty();
+    (has_compute(mask) || !has_compute(uses)) && mask.contains(uses.only(Use::INDIRECT_COMMAND))
+}
+
+fn orders(barrier: &Barrier, earlier: Use, later: Use) -> bool {
+    let executes = has_stages(barrier.waits_for, earlier) && has_stages(barrier.blocks, later);
+    let publishes = barrier.makes_available.contains(Use::COMPUTE_WRITE) && barrier.makes_visible.contains(later);
+    executes && (publishes || !earlier.contains(Use::COMPUTE_WRITE))
+}
+
+/// The first way in which running the plan could differ from running its nodes one by one.
+pub fn find_hazard(plan: &Plan) -> Option<String> {
+    let mut placed: Vec<_> = plan.batches.iter().flat_map(|batch| batch.nodes.iter().copied()).collect();
+    placed.sort_unstable();
+    if !placed.into_iter().eq(0..plan.graph.nodes.len()) {
+        return Some("a node is missing, or runs twice".into());
+    }
+    let accesses = accesses(plan);
+    let lifetime = |resource: usize| {
+        let batches = || accesses.iter().filter(|access| access.resource == resource).map(|access| access.batch);
+        (batches().min(), batches().max())
+    };
+
+    for earlier in &accesses {
+        if let Home::Scratch(buffer) = earlier.home
+            && (earlier.bytes.end > plan.layout.scratch[buffer]
+                || plan.layout.scratch[buffer] > plan.graph.capabilities().buffer_bytes)
+        {
+            return Some(format!("node {} reaches past its scratch buffer, or that is too large", earlier.node));
+        }
+        let meets = |later: &&Access| {
+            later.home == earlier.home && later.bytes.start < earlier.bytes.end && earlier.bytes.start < later.bytes.end
+        };
+        for later in accesses.iter().filter(meets) {
+            let pair = || format!("nodes {} ({:?}) and {} ({:?})", earlier.node, earlier.uses, later.node, later.uses);
+            if earlier.resource == later.resource {
+                if earlier.node >= later.node {
+                    continue;
+                }
+            } else if earlier.batch > later.batch {
+                continue;
+            } else if lifetime(earlier.resource).1 >= lifetime(later.resource).0 {
+                return Some(format!("{} use transients that share memory while both are alive", pair()));
+            }
+            let conflicts = (earlier.uses | later.uses).contains(Use::COMPUTE_WRITE);
+            let mut between = (earlier.batch + 1..=later.batch).map(|batch| &plan.batches[batch].barrier);
+            if conflicts && !between.any(|barrier| orders(barrier, earlier.uses, later.uses)) {
+                return Some(format!("no barrier orders {}", pair()));
+            }
+        }
+    }
+    find_uncleared(plan, &accesses)
+}
+
+/// Every byte of a zeroed transient that is used must have been written by the fill.
+fn find_uncleared(plan: &Plan, accesses: &[Access]) -> Option<String> {
+    let is_fill = |access: &&Access| plan.graph.nodes[access.node].label == "clear/fill" && access.batch == 0;
+    let zeroed = |access: &&Access| {
+        matches!(plan.graph.resources[access.resource].kind, ResourceKind::Transient { zeroed: true })
+    };
+    let mut fills: Vec<_> = accesses.iter().filter(is_fill).collect();
+    fills.sort_by_key(|fill| fill.bytes.start);
+    let is_cleared = |access: &Access| {
+        let own = fills.iter().filter(|fill| fill.resource == access.resource);
+        own.fold(
+            access.bytes.start,
+            |done, fill| if fill.bytes.start <= done { done.max(fill.bytes.end) } else { done },
+        ) >= access.bytes.end
+    };
+    accesses
+        .iter()
+        .filter(zeroed)
+        .find(|access| !is_cleared(access))
+        .map(|access| format!("node {} uses zeroed memory that no fill clears", access.node))
+}

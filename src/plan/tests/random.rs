@@ -1,0 +1,151 @@
+//! Seeded random graphs, against the checker.
+
+use fastrand::Rng;
+
+use super::checker::find_hazard;
+use crate::abi::Push;
+use crate::capabilities::Capabilities;
+use crate::graph::{Access, Builtin, Dispatch, Graph, Groups, Range, ResourceKind, Slot, Use, View};
+use crate::ops::{Compact, FlagOffsets, Reduce, Scan};
+use crate::plan::{Barrier, Plan};
+use crate::tuning::{DeviceKind, Tuning};
+
+/// Passes that touch any ranges in any way.
+fn random_passes(random: &mut Rng) -> Graph {
+    let mut graph = Graph::new("passes", Capabilities::floor().with_buffer_bytes(0));
+    let resources: Vec<_> = (0..random.usize(1..10))
+        .map(|_| {
+            let kind = if random.u8(..3) == 0 {
+                ResourceKind::import()
+            } else {
+                ResourceKind::Transient { zeroed: random.u8(..5) == 0 }
+            };
+            graph.add_resource("resource", random.u64(3..12_000) * 4, kind).unwrap()
+        })
+        .collect();
+    let commands = graph.scratch("commands", 200).unwrap();
+    let part = |random: &mut Rng, whole: Range| {
+        let words = (whole.bytes / 4) as u32;
+        let first = random.u32(..words);
+        let most = 1 << random.u32(..15);
+        whole.words(first, random.u32(1..=(words - first).min(most)))
+    };
+    let shader = Builtin::Copy.shader(&graph.capabilities().tuning());
+
+    for _ in 0..random.usize(1..40) {
+        let dispatch = |_| {
+            let groups = if random.u8(..5) == 0 {
+                Groups::Indirect(commands.words(random.u32(..197), 3))
+            } else {
+                Groups::Direct([1; 3])
+            };
+            let mut dispatch = Dispatch::new(Push::default(), groups);
+            for binding in 0..random.u32(1..4) {
+                let accesses: &[_] = if binding == 0 {
+                    &[Access::Write, Access::Update]
+                } else {
+                    &[Access::Read, Access::Read, Access::Uniform]
+                };
+                let whole = if random.u8(..8) == 0 { commands } else { *random.choice(&resources).unwrap() };
+                dispatch.bind(Slot::new(binding, *random.choice(accesses).unwrap()), part(random, whole));
+            }
+            dispatch
+        };
+        let dispatches: Vec<_> = (0..1 + graph.nodes.len() % 2).map(dispatch).collect();
+        graph.add_pass("pass", shader.clone(), dispatches);
+    }
+    graph
+}
+
+/// Built-in operations that feed each other, through chunks and GPU-side lengths.
+fn random_operations(random: &mut Rng) -> Graph {
+    let tuning = Tuning::of(*random.choice(&[DeviceKind::Hopper, DeviceKind::Software, DeviceKind::Other]).unwrap());
+    let mut graph = Graph::new("operations", Capabilities::floor().with_tuning(tuning));
+    let len = 1 << random.u32(4..26);
+    let mut view = |len: usize| -> View<u32> {
+        let whole = if random.bool() {
+            graph.import("import", len).unwrap().view()
+        } else {
+            graph.transient("transient", len).unwrap()
+        };
+        let cut = if random.u8(..4) == 0 { random.usize(..len) } else { 0 };
+        View::concat([whole.slice(cut..).unwrap(), whole.slice(..cut).unwrap()]).unwrap()
+    };
+    let (mut views, mut counts) = ([len; 5].map(&mut view), [1; 3].map(&mut view));
+
+    for _ in 0..random.usize(1..7) {
+        random.shuffle(&mut views);
+        random.shuffle(&mut counts);
+        let [input, flags, output, ..] = &views;
+        let input = &if random.bool() { input.limited_by(&counts[1]).unwrap() } else { input.clone() };
+        match random.u8(..6) {
+            0 => graph.add(FlagOffsets::new(input, output, &counts[0]).starting_at(&counts[0])),
+            1 => graph.add(Scan::sum(input, output)),
+            2 => graph.add(Scan::max(input, input).segmented(flags).with_total(&counts[0])),
+            3 => graph.add(Reduce::sum(input, &counts[0])),
+            4 => graph.add(Compact::new::<u32>(input, flags, output, &counts[0])),
+            _ => graph.copy::<u32>(input, output),
+        }
+        .unwrap();
+    }
+    graph
+}
+
+fn random_plans() -> impl Iterator<Item = (u64, Plan)> {
+    (0..400).map(|seed| {
+        let make = if seed % 4 == 0 { random_operations } else { random_passes };
+        (seed, Plan::new(make(&mut Rng::with_seed(seed))).unwrap())
+    })
+}
+
+#[test]
+fn no_plan_has_a_hazard() {
+    let mut aliased = 0;
+    for (seed, plan) in random_plans() {
+        assert_eq!(find_hazard(&plan), None, "seed {seed}:\n{plan}");
+        let transients = plan
+            .graph
+            .resources
+            .iter()
+            .zip(&plan.uses)
+            .filter(|(resource, uses)| matches!(resource.kind, ResourceKind::Transient { .. }) && !uses.is_empty());
+        aliased += usize::from(plan.scratch_bytes() < transients.map(|(resource, _)| resource.bytes).sum());
+    }
+    assert!(aliased > 40, "only {aliased} plans share scratch");
+}
+
+#[test]
+fn removing_or_narrowing_any_one_barrier_is_caught() {
+    let mut removed = 0;
+    for (seed, mut plan) in random_plans() {
+        assert_eq!(find_hazard(&plan), None);
+        for batch in 1..plan.batches.len() {
+            let whole = plan.batches[batch].barrier;
+            let uses = [Use::COMPUTE_READ, Use::COMPUTE_WRITE, Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND];
+            let narrowed = uses
+                .into_iter()
+                .filter(|one| whole.makes_visible.contains(*one))
+                .map(|one| Barrier { makes_visible: whole.makes_visible.without(one), ..whole });
+            for weaker in narrowed.chain([Barrier::EMPTY]) {
+                plan.batches[batch].barrier = weaker;
+                assert!(find_hazard(&plan).is_some(), "seed {seed}: batch {batch} would do with {weaker:?}:\n{plan}");
+            }
+            plan.batches[batch].barrier = whole;
+            removed += 1;
+        }
+    }
+    assert!(removed > 1000, "only {removed} barriers were tried");
+}
+
+#[test]
+fn moving_any_node_to_an_earlier_batch_is_caught() {
+    for (seed, mut plan) in random_plans().take(100) {
+        for batch in 1..plan.batches.len() {
+            let node = plan.batches[batch].nodes.pop().unwrap();
+            plan.batches[batch - 1].nodes.push(node);
+            assert!(find_hazard(&plan).is_some(), "seed {seed}: node {node} could run earlier");
+            plan.batches[batch - 1].nodes.pop();
+            plan.batches[batch].nodes.push(node);
+        }
+    }
+}

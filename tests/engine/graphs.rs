@@ -1,0 +1,117 @@
+use ashsift::{Capabilities, Error, FlagOffsets, Graph, Operation, Plan, Program, Reduce, Result, Use, View};
+
+use crate::support::{assert_refused, lowered, with_gpu};
+
+/// Adds a transient and a fill, and then fails if told to.
+struct Doubtful<'a> {
+    target: View<u32>,
+    fails: bool,
+    made: &'a std::cell::RefCell<Option<View<u32>>>,
+}
+
+impl Operation for Doubtful<'_> {
+    fn name(&self) -> &str {
+        "doubtful"
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        let scratch = graph.transient("scratch", 1000)?;
+        graph.fill(&scratch, 3u32)?;
+        graph.add(Reduce::sum(&scratch, &self.target))?;
+        self.made.replace(Some(scratch));
+        if self.fails { Err(Error::invalid("it thought better of it")) } else { Ok(()) }
+    }
+}
+
+#[test]
+fn a_failed_add_leaves_the_graph_as_it_was() {
+    let mut graph = Graph::new("frame", Capabilities::floor());
+    let target = graph.import::<u32>("target", 1).unwrap().view();
+    graph.fill(&target, 1u32).unwrap();
+    let before = Plan::new(graph.clone()).unwrap().to_string();
+
+    let made = Default::default();
+    let error = graph.add(Doubtful { target: target.clone(), fails: true, made: &made }).unwrap_err();
+    assert_eq!(error.to_string(), "frame/doubtful: it thought better of it");
+    assert_eq!(Plan::new(graph.clone()).unwrap().to_string(), before);
+
+    // What it declared is gone, and is not mistaken for what takes its place.
+    graph.transient::<u32>("another", 1000).unwrap();
+    assert_refused(graph.fill(made.take().unwrap(), 0u32), &["another graph"]);
+}
+
+#[test]
+fn an_operation_of_your_own_runs_and_names_its_parts_in_errors() {
+    with_gpu(|gpu| {
+        let mut graph = Graph::new("frame", gpu.capabilities());
+        let (target, made) = (graph.import::<u32>("target", 1).unwrap(), Default::default());
+        let empty = target.slice(..0).unwrap();
+        assert_refused(
+            graph.add_named("mine", Doubtful { target: empty, fails: false, made: &made }),
+            &["frame/mine/reduce: "],
+        );
+        graph.add(Doubtful { target: target.view(), fails: false, made: &made }).unwrap();
+
+        let buffer = gpu.buffer(1).unwrap();
+        Program::new(gpu, graph).unwrap().job().unwrap().bind(target, &buffer).unwrap().run().unwrap();
+        assert_eq!(buffer.read().unwrap(), [3000]);
+    });
+}
+
+#[test]
+fn transients_hold_garbage_unless_zeroed_in_every_run() {
+    with_gpu(|gpu| {
+        let mut graph = Graph::new("scratch", gpu.capabilities());
+        let (zeroed, dirty) =
+            (graph.zeroed_transient::<u32>("zeroed", 100).unwrap(), graph.transient::<u32>("dirty", 100).unwrap());
+        let [zeros, garbage] = ["zeros", "garbage"].map(|name| graph.import::<u32>(name, 100).unwrap());
+        graph.copy(&zeroed, zeros).unwrap();
+        graph.copy(&dirty, garbage).unwrap();
+        graph.fill(&zeroed, 7u32).unwrap();
+        graph.fill(&dirty, 0u32).unwrap();
+
+        let buffers = [(); 2].map(|()| gpu.buffer(100).unwrap());
+        let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
+        job.bind(zeros, &buffers[0]).unwrap().bind(garbage, &buffers[1]).unwrap();
+        for _ in 0..2 {
+            job.run().unwrap();
+            assert_eq!(buffers[0].read().unwrap(), [0; 100]);
+            assert!(!buffers[1].read().unwrap().contains(&0));
+        }
+    });
+}
+
+#[test]
+fn an_empty_graph_runs() {
+    with_gpu(|gpu| {
+        let mut graph = Graph::new("", gpu.capabilities());
+        let nothing = graph.import::<u32>("nothing", 0).unwrap();
+        graph.fill(nothing, 1u32).unwrap();
+        let mut job = Program::new(gpu, graph).unwrap().timed_job().unwrap();
+        job.bind(nothing, &gpu.buffer(0).unwrap()).unwrap().run().unwrap();
+        assert_eq!(job.timings().unwrap().unwrap().total().as_nanos(), 0);
+    });
+}
+
+#[test]
+fn capabilities_can_be_lowered_but_never_raised() {
+    with_gpu(|gpu| {
+        let small = lowered(gpu, |own| own.with_descriptor_bytes(1 << 16));
+        assert_eq!(small.capabilities().with_descriptor_bytes(u64::MAX).descriptor_bytes(), 1 << 16);
+        assert_refused(small.with_capabilities(gpu.capabilities()), &["exceed", "65536"]);
+        assert_refused(Program::new(&small, Graph::new("large", gpu.capabilities())), &["large: ", "exceed"]);
+
+        let mut graph = Graph::new("floor", Capabilities::floor());
+        let [flags, offsets, count] = [5, 5, 1].map(|len| graph.zeroed_transient::<u32>("words", len).unwrap());
+        graph.add(FlagOffsets::new(flags, offsets, count)).unwrap();
+        Program::new(gpu, graph).unwrap().job().unwrap().run().unwrap();
+    });
+}
+
+#[test]
+fn a_use_cannot_be_declared_for_another_graphs_import() {
+    let [mut ours, mut theirs] = ["ours", "theirs"].map(|name| Graph::new(name, Capabilities::floor()));
+    ours.import::<u32>("a", 1).unwrap();
+    let foreign = theirs.import::<u32>("a", 1).unwrap();
+    assert_refused(ours.declare_use(foreign, Use::NONE, Use::NONE), &["ours: ", "another graph"]);
+}

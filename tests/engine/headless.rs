@@ -1,0 +1,106 @@
+use std::process::Command;
+
+use ashsift::raw::ash::vk;
+use ashsift::{Gpu, Graph, HeadlessOptions, Program, Use};
+
+use crate::support::{assert_refused, messages_of, with_gpu};
+
+/// Records a fill and then a copy of what it wrote, with `declared` as the use in between.
+fn messages_when_declaring(declared: Use) -> Vec<String> {
+    messages_of(&HeadlessOptions::new(), |gpu| {
+        let buffers = [(); 2].map(|()| gpu.buffer::<u32>(64).unwrap());
+        let mut jobs = [true, false].map(|fills| {
+            let mut graph = Graph::new("half", gpu.capabilities());
+            let [a, b] = ["a", "b"].map(|name| graph.import::<u32>(name, 64).unwrap());
+            if fills { graph.fill(a, 1u32) } else { graph.copy(a, b) }.unwrap();
+            graph.declare_use(a, declared, Use::NONE).unwrap();
+            graph.declare_use(b, Use::NONE, Use::NONE).unwrap();
+            let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
+            job.bind(a, &buffers[0]).unwrap().bind(b, &buffers[1]).unwrap();
+            job
+        });
+        let handles = gpu.raw_handles();
+        let device = handles.device;
+        // SAFETY: the command buffer is this device's, and is never submitted.
+        unsafe {
+            let pool = device
+                .create_command_pool(
+                    &vk::CommandPoolCreateInfo::default().queue_family_index(handles.queue_family),
+                    None,
+                )
+                .unwrap();
+            let commands = device
+                .allocate_command_buffers(
+                    &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
+                )
+                .unwrap()[0];
+            device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()).unwrap();
+            jobs.iter_mut().for_each(|job| job.record(commands).unwrap());
+            device.destroy_command_pool(pool, None);
+        }
+    })
+}
+
+#[test]
+fn validation_reports_a_missing_barrier() {
+    assert_eq!(messages_when_declaring(Use::COMPUTE_WRITE), Vec::<String>::new());
+    let messages = messages_when_declaring(Use::NONE);
+    assert!(messages.iter().any(|message| message.replace('-', "_").contains("READ_AFTER_WRITE")), "{messages:?}");
+}
+
+#[test]
+#[should_panic(expected = "validation messages")]
+fn the_tests_check_fails_on_a_message() {
+    with_gpu(|gpu| {
+        // SAFETY: the description is valid. The fence is leaked, for the layers to report.
+        unsafe { gpu.raw_handles().device.create_fence(&vk::FenceCreateInfo::default(), None) }.unwrap();
+    });
+}
+
+#[test]
+#[should_panic(expected = "allocations outlived the test")]
+fn the_tests_check_fails_on_a_leaked_allocation() {
+    let mut kept = None;
+    with_gpu(|gpu| kept = Some(gpu.buffer::<u32>(1).unwrap()));
+}
+
+#[test]
+fn a_device_is_chosen_by_name() {
+    let name = Gpu::headless().unwrap().name().to_owned();
+    assert_eq!(Gpu::headless_with(&HeadlessOptions::new().device(&name.to_uppercase())).unwrap().name(), name);
+    assert_refused(Gpu::headless_with(&HeadlessOptions::new().device("abacus")), &[r#""abacus""#, &name]);
+}
+
+/// What [`a_device_is_chosen_by_name`] prints in a process with another environment.
+fn failure_with(variables: &[(&str, &str)]) -> String {
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    let output = test
+        .args(["--exact", "headless::a_device_is_chosen_by_name"])
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    assert!(!output.status.success());
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+#[test]
+fn the_environment_chooses_a_device() {
+    let output = failure_with(&[("ASHSIFT_DEVICE", "slide rule")]);
+    assert!(output.contains("no usable Vulkan device matches") && output.contains("slide rule"), "{output}");
+}
+
+#[test]
+fn without_a_driver_the_error_says_what_to_install() {
+    let output =
+        failure_with(&[("VK_DRIVER_FILES", "no-such-driver.json"), ("VK_ICD_FILENAMES", "no-such-driver.json")]);
+    assert!(output.contains("NoDevice") && output.contains("mesa-vulkan-drivers"), "{output}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_loader_the_error_says_what_to_install() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("libvulkan.so.1"), "").unwrap();
+    let output = failure_with(&[("LD_LIBRARY_PATH", folder.path().to_str().unwrap())]);
+    assert!(output.contains("NoDevice") && output.contains("libvulkan1"), "{output}");
+}
