@@ -230,8 +230,11 @@ impl Graph {
         if dispatches.is_empty() {
             return self.reserve(shader);
         }
-        let shader = self.share(shader);
-        let operation = self.operations.len().saturating_sub(1);
+        if self.open.is_empty() {
+            // `Operation::add_to` was called directly, and every node's time must go to an operation.
+            self.operations.push(name.to_owned());
+        }
+        let (shader, operation) = (self.share(shader), self.operations.len() - 1);
         self.nodes.push(Node { label: self.path(name), operation, shader, dispatches });
     }
 

@@ -59,6 +59,21 @@ fn an_operation_of_your_own_runs_and_names_its_parts_in_errors() {
 }
 
 #[test]
+fn an_operation_that_adds_itself_directly_can_be_timed() {
+    with_gpu(|gpu| {
+        let mut graph = Graph::new("direct", gpu.capabilities());
+        let (values, sum) = (graph.constant("values", &[1u32, 2, 3]).unwrap(), graph.import::<u32>("sum", 1).unwrap());
+        Reduce::sum(values, sum).add_to(&mut graph).unwrap();
+
+        let buffer = gpu.buffer(1).unwrap();
+        let mut job = Program::new(gpu, graph).unwrap().timed_job().unwrap();
+        job.bind(sum, &buffer).unwrap().run().unwrap();
+        assert_eq!(buffer.read().unwrap(), [6]);
+        assert_eq!(job.timings().unwrap().unwrap().operations().len(), 1);
+    });
+}
+
+#[test]
 fn transients_hold_garbage_unless_zeroed_in_every_run() {
     with_gpu(|gpu| {
         let mut graph = Graph::new("scratch", gpu.capabilities());
