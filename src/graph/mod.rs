@@ -73,15 +73,21 @@ pub trait Operation {
     fn add_to(&self, graph: &mut Graph) -> Result<()>;
 }
 
-impl<O: Operation + ?Sized> Operation for &O {
-    fn name(&self) -> &str {
-        (**self).name()
-    }
+macro_rules! forward_operation {
+    ($($pointer:ty),*) => {$(
+        impl<O: Operation + ?Sized> Operation for $pointer {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
 
-    fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        (**self).add_to(graph)
-    }
+            fn add_to(&self, graph: &mut Graph) -> Result<()> {
+                (**self).add_to(graph)
+            }
+        }
+    )*};
 }
+
+forward_operation!(&O, &mut O, Box<O>);
 
 /// A description of work on the GPU, to be compiled into a [`Program`](crate::Program).
 ///

@@ -210,9 +210,15 @@ impl<T: Pod> From<&Buffer<T>> for Source {
     }
 }
 
+impl From<Table> for Source {
+    fn from(table: Table) -> Self {
+        Self(Bytes::Table(table))
+    }
+}
+
 impl From<&Table> for Source {
     fn from(table: &Table) -> Self {
-        Self(Bytes::Table(table.clone()))
+        table.clone().into()
     }
 }
 
@@ -222,20 +228,14 @@ impl<T: Pod> From<View<T>> for Source {
     }
 }
 
-impl<T: Pod> From<&View<T>> for Source {
-    fn from(view: &View<T>) -> Self {
-        view.clone().into()
-    }
+macro_rules! sources_through_views {
+    ($($handle:ty),*) => {$(
+        impl<T: Pod> From<$handle> for Source {
+            fn from(handle: $handle) -> Self {
+                View::<T>::from(handle).into()
+            }
+        }
+    )*};
 }
 
-impl<T: Pod> From<Import<T>> for Source {
-    fn from(import: Import<T>) -> Self {
-        import.view().into()
-    }
-}
-
-impl<T: Pod> From<Parameter<T>> for Source {
-    fn from(parameter: Parameter<T>) -> Self {
-        parameter.view().into()
-    }
-}
+sources_through_views!(&View<T>, Import<T>, &Import<T>, Parameter<T>, &Parameter<T>);

@@ -74,6 +74,19 @@ fn an_operation_that_adds_itself_directly_can_be_timed() {
 }
 
 #[test]
+fn boxed_operations_of_different_types_add_under_their_own_names() {
+    let mut graph = Graph::new("boxed", Capabilities::floor());
+    let [flags, offsets, count] = [5, 5, 1].map(|len| graph.import::<u32>("words", len).unwrap());
+    let operations: [Box<dyn Operation>; 2] =
+        [Box::new(FlagOffsets::new(flags, offsets, count)), Box::new(Reduce::<u32>::max(offsets, count))];
+    for operation in operations {
+        graph.add(operation).unwrap();
+    }
+    let plan = Plan::new(graph).unwrap().to_string();
+    assert!(plan.contains("flag_offsets/") && plan.contains("reduce/"), "{plan}");
+}
+
+#[test]
 fn transients_hold_garbage_unless_zeroed_in_every_run() {
     with_gpu(|gpu| {
         let mut graph = Graph::new("scratch", gpu.capabilities());
