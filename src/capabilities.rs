@@ -1,6 +1,6 @@
 //! A device's limits, as plain data.
 
-use crate::abi::LINE_WORDS;
+use crate::abi::{LINE_WORDS, SHIFTED_BINDINGS};
 use crate::error::{Error, Result};
 use crate::tuning::{DeviceKind, Tuning};
 
@@ -153,6 +153,16 @@ impl Capabilities {
     /// The most bytes that one descriptor is sure to reach, wherever they start.
     pub(crate) fn window_bytes(&self) -> u64 {
         (self.descriptor_bytes - self.descriptor_alignment()) & !3
+    }
+
+    /// The most bytes in data that a shader reaches at any index, and so must have in one piece.
+    pub(crate) fn array_bytes(&self) -> u64 {
+        self.window_bytes().min(self.buffer_bytes)
+    }
+
+    /// The most bindings in a generated shader, each of which needs a shift.
+    pub(crate) fn bindings(&self) -> usize {
+        self.storage_buffers.min(SHIFTED_BINDINGS) as usize
     }
 
     /// Checks that work built for these limits can run within those of `device`.

@@ -188,7 +188,7 @@ impl Argument {
             )));
         }
         let bytes = u64::from(len) * self.view.bits / 8;
-        let limit = capabilities.window_bytes().min(capabilities.buffer_bytes);
+        let limit = capabilities.array_bytes();
         if bytes > limit {
             return Err(Error::too_large(format!(
                 "{name:?} takes {bytes} bytes, but an array must fit one descriptor, which reaches {limit}; \

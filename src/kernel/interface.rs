@@ -151,8 +151,8 @@ impl Interface {
 
     pub fn shader(&self, source: String, capabilities: &Capabilities) -> Result<Shader> {
         // The grid's count takes one, whether there is one or not.
-        let (needed, limit) = (self.buffers.len() - 1, SHIFTED_BINDINGS.min(capabilities.storage_buffers) - 1);
-        if needed > limit as usize {
+        let (needed, limit) = (self.buffers.len() - 1, capabilities.bindings() - 1);
+        if needed > limit {
             return Err(Error::too_large(format!(
                 "the arguments need {needed} buffer bindings, but a kernel has {limit}; \
                  gather parameters into a struct, or split the kernel"

@@ -1,10 +1,11 @@
 //! A table's rows, on the CPU.
 
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Range, RangeBounds};
 use std::sync::Arc;
 
 use super::node::{Content, HostRows, Node};
 use super::{ElementType, Format, Row, Table, Vector, describe};
+use crate::bounds;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -28,14 +29,14 @@ impl Table {
         let node = self.node()?;
         node.shape.format.check_made_of(Format::of::<R>())?;
         if let Some(given) = given_rows(node) {
-            return pack(node, &given, clamp(rows, node.shape.rows.len as usize));
+            return pack(node, &given, bounds::clamped(rows, node.shape.rows.len as usize));
         }
         let vector = stored_vector(node)?;
         let len = match &vector.count {
             Some(count) => vector.len().min(count.read()?[0] as usize),
             None => vector.len(),
         };
-        let (rows, stride) = (clamp(rows, len), vector.byte_stride());
+        let (rows, stride) = (bounds::clamped(rows, len), vector.byte_stride());
         let bytes = match rows.len() {
             0 => Vec::new(),
             _ => {
@@ -105,20 +106,6 @@ pub(super) fn word_of(element_type: ElementType, bytes: &[u8]) -> u32 {
     word[..element_type.bytes()].copy_from_slice(&bytes[..element_type.bytes()]);
     let word = u32::from_le_bytes(word);
     if element_type.is_signed() { ((word << spare) as i32 >> spare) as u32 } else { word }
-}
-
-fn clamp(rows: impl RangeBounds<usize>, len: usize) -> Range<usize> {
-    let start = match rows.start_bound() {
-        Bound::Included(&start) => start,
-        Bound::Excluded(&start) => start.saturating_add(1),
-        Bound::Unbounded => 0,
-    };
-    let end = match rows.end_bound() {
-        Bound::Included(&end) => end.saturating_add(1),
-        Bound::Excluded(&end) => end,
-        Bound::Unbounded => len,
-    };
-    start.min(end).min(len)..end.min(len)
 }
 
 fn pack<R: Row>(node: &Node, from: &HostRows, rows: Range<usize>) -> Result<Vec<R>> {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use ashsift::table::{ElementType, Format, Layout, Operand, Row};
+use ashsift::table::{Format, Layout, Operand, Row};
 use ashsift::{Error, Gpu, Result, Table};
 use serde_json::Value;
+
+use crate::support::read_numbers;
 
 /// Panics if the case fails, or has a call that is unknown.
 pub fn run(gpu: &Gpu, case: &Value) {
@@ -22,27 +24,12 @@ pub fn run(gpu: &Gpu, case: &Value) {
     assert_eq!(properties.constant, expect["constant"]);
 
     let rows = case.get("rows").map_or(0..usize::MAX, |rows| index(&rows[0]).unwrap()..index(&rows[1]).unwrap());
-    let (got, want) = (read(&table, rows), numbers(&expect["values"]));
+    let (got, want) = (read_numbers(&table, rows), numbers(&expect["values"]));
     assert_eq!(got.len(), want.len(), "got {got:?}");
     let [absolute, relative] = ["abs", "rel"].map(|kind| case["tolerance"][kind].as_f64().unwrap_or(0.0));
     for (at, (got, want)) in got.into_iter().zip(want).enumerate() {
         let want = if expect["type"] == "f32" { f64::from(want as f32) } else { want };
         assert!((got - want).abs() <= absolute + relative * want.abs(), "element {at} is {got}, not {want}");
-    }
-}
-
-fn read(table: &Table, rows: std::ops::Range<usize>) -> Vec<f64> {
-    fn read_as<R: Row + Into<f64>>(table: &Table, rows: std::ops::Range<usize>) -> Vec<f64> {
-        table.read::<R>(rows).unwrap().into_iter().map(Into::into).collect()
-    }
-    match table.properties().unwrap().format.element_type() {
-        ElementType::U8 => read_as::<u8>(table, rows),
-        ElementType::I8 => read_as::<i8>(table, rows),
-        ElementType::U16 => read_as::<u16>(table, rows),
-        ElementType::I16 => read_as::<i16>(table, rows),
-        ElementType::U32 => read_as::<u32>(table, rows),
-        ElementType::I32 => read_as::<i32>(table, rows),
-        _ => read_as::<f32>(table, rows),
     }
 }
 

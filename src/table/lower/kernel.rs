@@ -110,8 +110,7 @@ impl Lowering<'_> {
     fn whole(&self, step: usize) -> Result<Option<(Range, u32)>> {
         let (stored, shape) = (self.place_of(step), self.steps[step].shape);
         let bytes: u64 = stored.ranges().map(|range| range.bytes).sum();
-        let capabilities = self.graph.capabilities();
-        let limit = capabilities.window_bytes().min(capabilities.buffer_bytes());
+        let limit = self.graph.capabilities().array_bytes();
         if bytes > limit || stored.rows.spans.len() > 1 {
             return Err(Error::too_large(format!(
                 "gather or segmented_map looks up rows in {shape}, which takes {bytes} bytes, but one descriptor reaches {limit}"

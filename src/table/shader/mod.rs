@@ -8,7 +8,6 @@ mod outputs;
 use self::code::Code;
 use self::outputs::Outputs;
 use super::step::Step;
-use crate::abi::SHIFTED_BINDINGS;
 use crate::capabilities::Capabilities;
 use crate::graph::{self, Shader, Slot, slot};
 
@@ -42,7 +41,7 @@ pub(super) enum Bound {
 
 /// How many inputs and outputs one kernel can have, besides its limit and its literals.
 pub(super) fn bindings(capabilities: &Capabilities) -> usize {
-    capabilities.storage_buffers().min(SHIFTED_BINDINGS) as usize - 2
+    capabilities.bindings() - 2
 }
 
 /// The kernel that computes `members` and stores `outputs`. Every other step that it reads, and

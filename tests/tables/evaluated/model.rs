@@ -1,8 +1,6 @@
 //! Tables on the CPU, written to be plainly right. Every stored value is an exact `f64`.
 
-use ashsift::Table;
 use ashsift::table::ElementType::{self, F32, I8, I16, I32, U8, U16, U32};
-use ashsift::table::Row;
 
 pub const TYPES: [ElementType; 7] = [U8, I8, U16, I16, U32, I32, F32];
 
@@ -42,20 +40,6 @@ pub fn converted(value: f64, from: ElementType, to: ElementType) -> f64 {
 pub fn bytes_of(element_type: ElementType, value: f64) -> Vec<u8> {
     let word = if element_type == F32 { (value as f32).to_bits() } else { value as i64 as u32 };
     word.to_le_bytes()[..element_type.bytes()].to_vec()
-}
-
-/// The elements of a table that has been evaluated.
-pub fn read(table: &Table) -> Vec<f64> {
-    fn read_as<R: Row + Into<f64>>(table: &Table) -> Vec<f64> {
-        table.read::<R>(..).unwrap().into_iter().map(Into::into).collect()
-    }
-    let readers = [read_as::<u8>, read_as::<i8>, read_as::<u16>, read_as::<i16>, read_as::<u32>, read_as::<i32>];
-    let element_type = table.properties().unwrap().format.element_type();
-    TYPES
-        .iter()
-        .zip(readers)
-        .find(|known| *known.0 == element_type)
-        .map_or_else(|| read_as::<f32>(table), |known| known.1(table))
 }
 
 impl Model {

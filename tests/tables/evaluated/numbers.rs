@@ -5,7 +5,7 @@ use ashsift::table::{Format, Layout};
 use ashsift::{Gpu, Table};
 
 use super::model::{self, TYPES};
-use crate::support::{assert_same, random_words, with_gpu};
+use crate::support::{assert_same, random_words, read_numbers, with_gpu};
 
 const FLOATS: [f32; 20] = [
     0.0,
@@ -76,7 +76,7 @@ fn floats_truncate_and_saturate_to_every_integer_type() {
         let casts = TYPES.map(|to| Table::from_rows(&FLOATS).cast(to));
         Table::evaluate_all(gpu, &casts[..6]).unwrap();
         for (table, to) in casts.iter().zip(TYPES).take(6) {
-            assert_eq!(model::read(table), FLOATS.map(|value| model::converted(value.into(), F32, to)), "{to}");
+            assert_eq!(read_numbers(table, ..), FLOATS.map(|value| model::converted(value.into(), F32, to)), "{to}");
         }
     });
 }

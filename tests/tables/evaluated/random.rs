@@ -6,7 +6,7 @@ use ashsift::{Gpu, Table};
 use fastrand::Rng;
 
 use super::model::{self, Model, TYPES};
-use crate::support::{assert_same, lowered, with_gpu};
+use crate::support::{assert_same, lowered, read_numbers, with_gpu};
 
 #[derive(Clone)]
 struct Pair {
@@ -168,7 +168,7 @@ fn check(gpu: &Gpu, seed: u64) {
             let (what, properties) = (format!("seed {seed}, {table}"), table.properties().unwrap());
             let shape = (Format::new(model.element_type, model.size), model.constant);
             assert_eq!((properties.format, properties.constant), shape, "{what}");
-            assert_same(&what, &model::read(table), &model.rows.concat());
+            assert_same(&what, &read_numbers(table, ..), &model.rows.concat());
         }
     }
 }
