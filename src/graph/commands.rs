@@ -32,6 +32,9 @@ macro_rules! commands {
 
         impl View<$command> {$(
             #[doc = concat!("The `", stringify!($count), "` field of a view of one command, for an operation to write a count to.")]
+            ///
+            /// # Errors
+            /// If the view is limited, or is not of exactly one command.
             pub fn $count(&self) -> Result<View<u32>> {
                 field(self, offset_of!($command, $count))
             }

@@ -93,6 +93,25 @@ forward_operation!(&O, &mut O, Box<O>);
 ///
 /// Declare resources, then add operations on views of them. The result is always that of running
 /// the operations in the order in which they were added.
+///
+/// ```
+/// use ashsift::{Compact, Gpu, Graph, Program, Reduce};
+///
+/// let gpu = Gpu::headless()?;
+/// let mut graph = Graph::new("example", gpu.capabilities());
+/// let (values, flags) = (graph.import::<u32>("values", 4)?, graph.import::<u32>("flags", 4)?);
+/// let (kept, count) = (graph.transient::<u32>("kept", 4)?, graph.transient("count", 1)?);
+/// let sum = graph.import::<u32>("sum", 1)?;
+/// graph.add(Compact::new(values, flags, &kept, &count))?;
+/// // The count sizes the next step without leaving the GPU.
+/// graph.add(Reduce::sum(kept.limited_by(count)?, sum))?;
+///
+/// let (input, mask, result) = (gpu.upload(&[1, 2, 3, 4])?, gpu.upload(&[0, 1, 0, 1])?, gpu.buffer(1)?);
+/// let mut job = Program::new(&gpu, graph)?.job()?;
+/// job.bind(values, &input)?.bind(flags, &mask)?.bind(sum, &result)?.run()?;
+/// assert_eq!(result.read()?, [6]);
+/// # Ok::<(), ashsift::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Graph {
     name: String,
@@ -177,6 +196,9 @@ impl Graph {
     /// `before` is the last write and every read since. `after` is every read up to the next
     /// write, and that write. Both default to [`Use::ANY`]. The graph's own earlier and later runs
     /// can be left out if another use on the queue is declared between them.
+    ///
+    /// # Errors
+    /// If the import is another graph's.
     pub fn declare_use<T>(&mut self, import: Import<T>, before: Use, after: Use) -> Result<()> {
         if self.find(import.id).is_none() {
             return Err(Error::invalid("declare_use was given an import of another graph").at(&self.place()));
@@ -186,6 +208,16 @@ impl Graph {
     }
 
     /// Adds an operation. If that fails, the graph is as it was.
+    ///
+    /// Unless an operation says otherwise:
+    /// - An output may be longer than needed, and the rest of it stays untouched. A count, or any
+    ///   other single result, goes to the first element of its view.
+    /// - Inputs may be empty, which gives counts of 0.
+    /// - Integer sums wrap.
+    ///
+    /// # Errors
+    /// If inputs differ in length, an output is too short, read-only or overlaps another argument,
+    /// views are [limited](View::limited_by) by different counts, or one is another graph's.
     pub fn add(&mut self, operation: impl Operation) -> Result<()> {
         self.scope(operation.name(), |graph| operation.add_to(graph))
     }

@@ -34,6 +34,7 @@ impl Graph {
     }
 
     /// Copies `source` to the start of `target`, which must be no shorter and must not overlap it.
+    /// See [`fill`](Self::fill) for an example.
     pub fn copy<T: Pod>(&mut self, source: impl Into<View<T>>, target: impl Into<View<T>>) -> Result<()> {
         let (source, target) = (source.into().elements, target.into().elements);
         self.scope("copy", |graph| {

@@ -92,10 +92,11 @@ impl<T: Pod> View<T> {
         self.elements.limited_by(&count.into().elements).map(Self::from_elements)
     }
 
-    /// The same bytes as elements of another type.
+    /// The same bytes as elements of another type. To convert values, use [`Table::cast`](crate::Table::cast).
     ///
     /// # Errors
-    /// If a chunk is no whole number of `U`, or the sizes differ and the view is limited.
+    /// If `U`'s size is no multiple of 4 bytes, a chunk is no whole number of `U`, or the sizes
+    /// differ and the view is limited.
     pub fn cast<U: Pod>(&self) -> Result<View<U>> {
         View::<U>::check_element_size()?;
         self.elements.recut(View::<U>::BITS).map(View::from_elements)

@@ -11,8 +11,8 @@ const MAX_ELEMENT_BYTES: u64 = 256;
 
 /// Keeps, in order, the elements whose flag is nonzero, and counts them.
 ///
-/// Elements are of any `Pod` type of up to 256 bytes. The count can go straight into an indirect
-/// command, or limit the views of later operations.
+/// Elements are of any `Pod` type whose size is a multiple of 4 bytes, up to 256. The count can go
+/// straight into an indirect command, or limit the views of later operations.
 ///
 /// ```
 /// use ashsift::{Compact, Gpu, Graph, Program};
@@ -80,6 +80,21 @@ impl Compact {
 
     /// Allows outputs that are shorter than the input. They receive the first elements that fit
     /// the shortest of them, and the count is clamped to match.
+    ///
+    /// ```
+    /// # use ashsift::{Compact, Gpu, Graph, Program};
+    /// # let gpu = Gpu::headless()?;
+    /// let mut graph = Graph::new("example", gpu.capabilities());
+    /// let flags = graph.constant("flags", &[0, 1, 0, 1, 1])?;
+    /// let results = graph.import::<u32>("results", 4)?;
+    /// let (indices, count, passed) = (results.slice(..2)?, results.slice(2..3)?, results.slice(3..)?);
+    /// graph.add(Compact::indices(flags, indices, count).bounded().with_passed_count(passed))?;
+    ///
+    /// let buffer = gpu.buffer(4)?;
+    /// Program::new(&gpu, graph)?.job()?.bind(results, &buffer)?.run()?;
+    /// assert_eq!(buffer.read()?, [1, 3, 2, 3]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
     pub fn bounded(self) -> Self {
         Self { bounded: true, ..self }
     }

@@ -21,7 +21,8 @@ impl Table {
     ///
     /// # Errors
     /// If the table is ill-formed, or needs one that is destroyed, lies on another `Gpu` or stands
-    /// on a graph's view. Also without a queue, or without the `shaderc` feature.
+    /// on a graph's view. Also if there is work to do but no queue, or anything to compute but no
+    /// `shaderc` feature.
     pub fn evaluate(&self, gpu: &Gpu) -> Result<Vector> {
         self.evaluate_with(gpu, &BufferOptions::new())
     }

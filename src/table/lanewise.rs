@@ -34,6 +34,7 @@ macro_rules! binary {
 /// # Arithmetic
 /// `+`, `-`, `*` and `/` promote their operands. Integers wrap at their own width, their division
 /// truncates toward zero, and dividing them by zero gives 0. Fusing never changes such a result.
+/// `-x` is `x * -1`.
 impl Table {
     unary! {
         /// The absolute value. The least signed integer wraps to itself.
@@ -63,6 +64,9 @@ impl Table {
 
     /// Converts each value as Rust's `as` does: integers wrap, and floats truncate and saturate,
     /// with NaN giving 0. A normalized element is the float that it stands for.
+    ///
+    /// To see the same bytes as another type, as [`View::cast`](crate::View::cast) does, lay a
+    /// [`new`](Self::new) table over this one.
     ///
     #[doc = example!(start)]
     /// let bytes = Table::from_rows(&[-1.5f32, 2.9, 300.0]).cast(ElementType::U8);

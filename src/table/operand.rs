@@ -17,6 +17,9 @@ use crate::error::Result;
 /// that is compared with integers, or is an id, keeps its exact value. Any other literal is `f32`.
 /// For a constant of a type of your choice, use [`Table::constant`].
 ///
+/// A literal that the table's type cannot hold wraps, so dividing `u8` by 300 divides by 44. In
+/// `minimum` and `maximum` it is clamped instead.
+///
 #[doc = example!(start)]
 /// let counts = Table::from_rows(&[7u8, 200]);
 /// assert_eq!((&counts / 2 * 2).to_vec::<u8>(&gpu)?, [6, 200]);

@@ -32,6 +32,14 @@ pub struct Vector {
 impl Vector {
     /// The rows that `layout` finds in each of `chunks`, one chunk after another.
     ///
+    /// ```
+    /// # use ashsift::table::{Format, Vector};
+    /// # let gpu = ashsift::Gpu::headless()?;
+    /// let pages = [gpu.buffer::<f32>(6)?, gpu.buffer(9)?];
+    /// assert_eq!(Vector::new(&pages, Format::of::<[f32; 3]>())?.len(), 5);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there is no chunk, the layout does not fit one, or they are of different `Gpu`s.
     pub fn new<'a, T: Pod>(chunks: impl IntoIterator<Item = &'a Buffer<T>>, layout: impl Into<Layout>) -> Result<Self> {
