@@ -20,6 +20,8 @@ pub(crate) struct Device {
     pub raw: ash::Device,
     pub queue_family: u32,
     pub queue: Option<Arc<Mutex<vk::Queue>>>,
+    /// What `queue` held when it was lent. Safe code can put any value behind that lock.
+    pub queue_handle: vk::Queue,
     pub limits: Limits,
     pub pipeline_cache: vk::PipelineCache,
     pub debug_utils: Option<ash::ext::debug_utils::Device>,
@@ -62,6 +64,7 @@ impl Device {
             physical,
             raw: raw.clone(),
             queue_family,
+            queue_handle: options.queue.as_ref().map_or(vk::Queue::null(), |queue| *lock(queue)),
             queue: options.queue,
             limits,
             pipeline_cache: options.pipeline_cache,

@@ -29,7 +29,8 @@ impl DeviceOptions {
 
     /// Lends a queue of the device's queue family, for uploads, read-backs and
     /// [`Job::submit`](crate::Job::submit). Hold the lock whenever you use that queue yourself,
-    /// `vkDeviceWaitIdle` included, but not while you call ashsift.
+    /// `vkDeviceWaitIdle` included, but not while you call ashsift. The handle is read once, when
+    /// the `Gpu` is made.
     ///
     /// Without a queue ashsift submits nothing, and its [`Buffer`](crate::Buffer)s live in
     /// host-visible memory.

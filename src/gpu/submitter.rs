@@ -88,8 +88,8 @@ impl Submitter {
         // caller vouches for the recording.
         let submitted = unsafe {
             device.raw.reset_fences(&[self.fence.handle]).check("vkResetFences")?;
-            let queue = lock(queue);
-            device.raw.queue_submit(*queue, &[submission], self.fence.handle).check("vkQueueSubmit")
+            let _alone = lock(queue);
+            device.raw.queue_submit(device.queue_handle, &[submission], self.fence.handle).check("vkQueueSubmit")
         };
         match submitted {
             Ok(()) => {

@@ -104,3 +104,11 @@ fn without_a_loader_the_error_says_what_to_install() {
     let output = failure_with(&[("LD_LIBRARY_PATH", folder.path().to_str().unwrap())]);
     assert!(output.contains("NoDevice") && output.contains("libvulkan1"), "{output}");
 }
+
+#[test]
+fn overwriting_the_handle_behind_the_queues_lock_does_no_harm() {
+    with_gpu(|gpu| {
+        *gpu.raw_handles().queue.unwrap().lock().unwrap() = vk::Queue::null();
+        assert_eq!(gpu.upload(&[1u32, 2]).unwrap().read().unwrap(), [1, 2]);
+    });
+}
