@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 
 use self::instance::OwnedInstance;
+use super::limits::lists;
 use super::{Check, DeviceOptions, Gpu, ValidationLog};
 use crate::error::Result;
 
@@ -106,7 +107,7 @@ fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, family:
     };
     // A driver that is not fully conformant, such as MoltenVK, must be told that we know.
     let portability = ash::khr::portability_subset::NAME;
-    let is_portability = instance::lists(&extensions.check("vkEnumerateDeviceExtensionProperties")?, portability);
+    let is_portability = lists(&extensions.check("vkEnumerateDeviceExtensionProperties")?, portability);
     let extensions: Vec<_> = is_portability.then_some(portability.as_ptr()).into_iter().collect();
 
     let features =

@@ -1,7 +1,10 @@
 //! Reads a physical device's limits, and checks them against the floor.
 
+use std::ffi::CStr;
+
 use ash::vk;
 
+use super::Check;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::Use;
@@ -49,7 +52,14 @@ impl Limits {
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroup).push_next(&mut maintenance);
-        // SAFETY: both instance and device have Vulkan 1.1, of which these structures are part.
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties { max_buffer_size: u64::MAX, ..Default::default() };
+        // SAFETY: the caller's promise.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
+        if lists(&extensions.check("vkEnumerateDeviceExtensionProperties")?, ash::khr::maintenance4::NAME) {
+            chain = chain.push_next(&mut buffers);
+        }
+        // SAFETY: both instance and device have Vulkan 1.1, and each structure is part of that or
+        // of an extension that the device listed.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
 
         let needed =
@@ -60,7 +70,8 @@ impl Limits {
         if !subgroup.supported_operations.contains(needed) {
             return refuse(format!("it lacks the subgroup operations {:?}", needed & !subgroup.supported_operations));
         }
-        let capabilities = capabilities(&properties, &name, maintenance.max_memory_allocation_size);
+        let buffer_bytes = maintenance.max_memory_allocation_size.min(buffers.max_buffer_size);
+        let capabilities = capabilities(&properties, &name, buffer_bytes);
         let floor = Capabilities::floor().storage_buffers;
         if capabilities.storage_buffers < floor {
             return refuse(format!(
@@ -93,13 +104,17 @@ fn computing_family(
     Err(Error::invalid(reason))
 }
 
+pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
 pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
     properties
         .device_name_as_c_str()
         .map_or_else(|_| "an unnamed device".into(), |name| name.to_string_lossy().into_owned())
 }
 
-fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, allocation_bytes: u64) -> Capabilities {
+fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_bytes: u64) -> Capabilities {
     let kind = if properties.device_type == vk::PhysicalDeviceType::CPU {
         DeviceKind::Software
     } else if properties.vendor_id == NVIDIA && ["H100", "H200"].iter().any(|model| name.contains(model)) {
@@ -111,7 +126,7 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, allocatio
     Capabilities {
         descriptor_bytes: limits.max_storage_buffer_range.into(),
         // Some drivers report no limit at all. This one keeps sums of sizes far from overflow.
-        buffer_bytes: allocation_bytes.min(1 << 40) & !255,
+        buffer_bytes: buffer_bytes.min(1 << 40) & !255,
         offset_alignment: limits.min_storage_buffer_offset_alignment,
         group_count: limits.max_compute_work_group_count,
         invocations: limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]),

@@ -78,6 +78,14 @@ fn a_device_exactly_at_the_floor_works() {
 }
 
 #[test]
+fn no_buffer_exceeds_the_devices_limit_even_if_an_allocation_could() {
+    with_host(|host| {
+        host.spy.disguise(Disguise { max_buffer_size: Some(1 << 20), ..Disguise::default() });
+        assert_refused(host.gpu(DeviceOptions::new()).buffer::<u8>((1 << 20) + 1), &["at most 1048576 bytes"]);
+    });
+}
+
+#[test]
 fn a_queue_family_that_is_missing_or_cannot_compute_is_refused() {
     with_host(|host| {
         assert_refused(host.lend(99, DeviceOptions::new()), &["queue family 99", "has only"]);

@@ -8,6 +8,7 @@ use ash::khr::portability_enumeration;
 use ash::vk;
 
 use crate::error::{Error, Result};
+use crate::gpu::limits::lists;
 use crate::gpu::{Check, ValidationLog};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -125,8 +126,4 @@ fn switched_on(name: &'static CStr) -> vk::LayerSettingEXT<'static> {
     // Not through ash's `values`, which counts bytes where Vulkan counts values.
     let setting = vk::LayerSettingEXT { value_count: 1, p_values: (&raw const ON).cast(), ..Default::default() };
     setting.layer_name(VALIDATION_LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32)
-}
-
-pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
-    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }

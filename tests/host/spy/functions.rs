@@ -45,6 +45,11 @@ stand_ins! { physical_device, spy:
             if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_SUBGROUP_PROPERTIES {
                 spy.state().disguise.subgroups.inspect(|change| change(&mut *link.cast()));
             }
+            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES
+                && let Some(bytes) = spy.state().disguise.max_buffer_size
+            {
+                (*link.cast::<vk::PhysicalDeviceMaintenance4Properties<'_>>()).max_buffer_size = bytes;
+            }
             link = (*link).p_next;
         }
     }

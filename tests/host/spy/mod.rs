@@ -41,6 +41,7 @@ pub struct Disguise {
     pub properties: Option<fn(&mut vk::PhysicalDeviceProperties)>,
     pub subgroups: Option<fn(&mut vk::PhysicalDeviceSubgroupProperties<'_>)>,
     pub families: Option<fn(&mut vk::QueueFamilyProperties)>,
+    pub max_buffer_size: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
