@@ -128,13 +128,40 @@ impl Timer {
             return None;
         }
         let limits = &self.pool.device.limits;
-        let mask = u64::MAX >> (64 - limits.timestamp_bits.min(64));
         let mut operations: Vec<_> = plan.graph.operations.iter().map(|name| (name.clone(), Duration::ZERO)).collect();
-        for (node, pair) in plan.nodes().zip(stamps.windows(2)) {
-            let ticks = pair[1][0].wrapping_sub(pair[0][0]) & mask;
+        for (node, ticks) in plan.nodes().zip(intervals(&stamps, limits.timestamp_bits)) {
             operations[node.operation].1 +=
                 Duration::from_nanos((ticks as f64 * f64::from(limits.timestamp_period)) as u64);
         }
         Some(Timings { operations })
+    }
+}
+
+/// The ticks from each stamp to the next, on a counter of `bits` bits. Nothing orders the stamps of
+/// passes that run side by side, so one may lie before an earlier one. It then adds no time.
+fn intervals(stamps: &[Stamp], bits: u32) -> impl Iterator<Item = u64> {
+    let mask = u64::MAX >> (64 - bits.min(64));
+    stamps[1..].iter().scan(stamps[0][0], move |latest, [stamp, _]| {
+        let ticks = stamp.wrapping_sub(*latest) & mask;
+        Some(if ticks > mask / 2 {
+            0
+        } else {
+            *latest = *stamp;
+            ticks
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_counter_may_wrap_and_stamps_may_come_out_of_order() {
+        for bits in [36, 64] {
+            let last = u64::MAX >> (64 - bits);
+            let stamps = [last - 9, last - 4, 20, 15, 30].map(|stamp| [stamp, 1]);
+            assert_eq!(intervals(&stamps, bits).collect::<Vec<_>>(), [5, 25, 0, 10]);
+        }
     }
 }
