@@ -3,7 +3,7 @@
 use super::argument::{Argument, Mode};
 use super::cells::Transfer;
 use super::element::{Type, Word};
-use super::interface::{Binding, Size, Target};
+use super::interface::{Size, Target};
 use super::source::Source;
 use crate::graph::Access;
 
@@ -39,14 +39,23 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
 
     let mut array = Array { source, id, argument };
     array.add_sizes();
+    let (mut load, mut store) = (transfer.load(|load| load), transfer.store());
+    if has_atomics {
+        // Signed and unsigned minima differ, so the word is reached in the element's own type. All
+        // accessors do so, because a driver may assume that two declarations share no memory.
+        let word = match argument.of {
+            Type::Word(Word::I32) => array.source.interface.signed_word(binding, "$at"),
+            _ => binding.word("$at"),
+        };
+        load = format!("$words[0] = uint({word});");
+        store = format!("{word} = {}($words[0]);", argument.of.glsl());
+        array.add_atomics(&word);
+    }
     if mode.reads() {
-        array.add_read(&transfer);
+        array.add_read(&load);
     }
     if mode.writes() {
-        array.add_write(&transfer);
-    }
-    if has_atomics {
-        array.add_atomics(binding);
+        array.add_write(&store);
     }
 }
 
@@ -71,8 +80,8 @@ impl Array<'_> {
             &format!("uint {name}_len() {{ return $len_{id}; }}\nuvec3 {name}_shape() {{ return $shape_{id}; }}\n");
     }
 
-    fn add_read(&mut self, transfer: &Transfer) {
-        let (id, of, load) = (self.id, &self.argument.of, transfer.load(|load| load));
+    fn add_read(&mut self, load: &str) {
+        let (id, of) = (self.id, &self.argument.of);
         let code = format!(
             "uint[{}] $words = {};\n    if ($at < $len_{id}) {{ {load} }}\n    return $decode_{id}($words);",
             of.words(),
@@ -81,19 +90,14 @@ impl Array<'_> {
         self.accessor(&of.glsl(), "", &[], &code);
     }
 
-    fn add_write(&mut self, transfer: &Transfer) {
-        let (id, words, store) = (self.id, transfer.words, transfer.store());
+    fn add_write(&mut self, store: &str) {
+        let (id, words) = (self.id, self.argument.of.words());
         let code = format!("uint[{words}] $words = $encode_{id}($value);\n    if ($at < $len_{id}) {{ {store} }}");
         self.accessor("void", "_set", &["$value"], &code);
     }
 
-    fn add_atomics(&mut self, binding: Binding) {
+    fn add_atomics(&mut self, word: &str) {
         let (id, glsl_type) = (self.id, self.argument.of.glsl());
-        // Signed and unsigned minima differ, so the word is reached in the element's own type.
-        let word = match self.argument.of {
-            Type::Word(Word::I32) => self.source.interface.signed_word(binding, "$at"),
-            _ => binding.word("$at"),
-        };
         for (suffix, function, operands) in ATOMICS {
             let call = format!("{function}({word}, {})", operands.join(", "));
             let code = format!("{glsl_type} $old = 0;\n    if ($at < $len_{id}) $old = {call};\n    return $old;");

@@ -131,6 +131,20 @@ fn each_atomic_honours_the_sign_and_returns_the_old_value() {
 }
 
 #[test]
+fn a_cells_reads_writes_and_atomics_on_one_element_keep_their_order() {
+    with_gpu(|gpu| {
+        let mut rig = Rig::new(gpu);
+        let signed = rig.input("s", &[12i32], &Cut::WHOLE);
+        let seen = rig.output::<[i32; 3]>("seen", 1, &Cut::WHOLE);
+        let body = "seen[0] = s(0); s_set(0, -3); seen[1] = s_min(0, -7); seen[2] = s(0); s_set(0, seen[2] - 1);";
+        rig.graph.add(Kernel::new("ordered", 1, body).update_array("s", signed).output("seen", seen)).unwrap();
+        rig.expect("seen", &[[12, -3, -7]]);
+        rig.expect("s", &[-8]);
+        rig.run();
+    });
+}
+
+#[test]
 fn an_arrays_count_limits_only_that_array() {
     with_gpu(|gpu| {
         for chunks in [Cut::WHOLE, cut(&[1, 4], 1)] {
