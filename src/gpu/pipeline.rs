@@ -59,8 +59,30 @@ fn compile(device: &Device, source: &str) -> Result<Arc<[u32]>> {
     let include = |name: &str| INCLUDES.iter().find(|file| file.0 == name).map(|file| file.1);
     let words = super::glslang::compile("generated", source, include)
         .map_err(|log| Error::Shader { place: String::new(), log })?;
+    // Only the host knows the features of a borrowed device.
+    if device.owner.is_some() {
+        check_needs_no_feature(&words)?;
+    }
     device.counters.shaders_compiled.fetch_add(1, Ordering::Relaxed);
     Ok(words.into())
+}
+
+/// GLSL has `double` without being asked, and a driver may crash on a type that was not enabled.
+#[cfg(feature = "shaderc")]
+fn check_needs_no_feature(module: &[u32]) -> Result<()> {
+    const OP_CAPABILITY: u32 = 2 << 16 | 17;
+    const TYPES: [(u32, &str); 5] =
+        [(9, "shaderFloat16"), (10, "shaderFloat64"), (11, "shaderInt64"), (22, "shaderInt16"), (39, "shaderInt8")];
+
+    // The capabilities come first, after the header.
+    let declared = module[5..].as_chunks().0.iter().take_while(|[head, _]| *head == OP_CAPABILITY);
+    match declared.filter_map(|[_, capability]| TYPES.iter().find(|row| row.0 == *capability)).next() {
+        None => Ok(()),
+        Some((_, feature)) => Err(Error::Shader {
+            place: String::new(),
+            log: format!("the GLSL needs the feature {feature}, which a headless Gpu lacks; use 32-bit types"),
+        }),
+    }
 }
 
 #[cfg(not(feature = "shaderc"))]

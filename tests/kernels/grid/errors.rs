@@ -42,6 +42,13 @@ fn a_compile_error_gives_the_kernel_and_the_users_own_line() {
 }
 
 #[test]
+fn a_type_that_the_device_was_not_created_for_is_refused() {
+    with_gpu(|gpu| {
+        assert_refused(compile(gpu, "wide", "", "b = uint(double(a) / 3.0lf);"), &["test/wide", "shaderFloat64"]);
+    });
+}
+
+#[test]
 fn no_name_of_a_graph_kernel_or_resource_reaches_the_glsl() {
     with_gpu(|gpu| {
         for name in ["plain", "\"quoted\" \\", "two\nlines\n#error here", "nul\0", "*/ }", ""] {
