@@ -158,8 +158,10 @@ impl Job {
     ///
     /// # Safety
     /// - `commands` is of this device and its queue family, is recording outside a render pass,
-    ///   and no other thread uses its pool meanwhile.
+    ///   is not protected, and no other thread uses its pool meanwhile.
     /// - The declared uses are true, and runs of this job don't overlap on different queues.
+    /// - Work on other queues, such as jobs [submitted](Self::submit) to the `Gpu`'s, is ordered
+    ///   against the recording by you, if either writes bytes that the other uses.
     /// - While a submission of the recording is pending, you don't bind, set, submit or drop the
     ///   job or read its timings, and you don't read or write its [`Buffer`](crate::Buffer)s
     ///   through ashsift. Reading one afterwards without a queue needs a declared host read.
