@@ -13,9 +13,8 @@ WRITES(OUTPUT)
 
 const uint GROUP_WORDS = THREADS * COPY_QUADS * 4u;
 
-// The i-th of the `count` places that this thread takes in its workgroup's share.
-uint place(uint i, uint count) {
-    return BLOCKED != 0u ? gl_LocalInvocationIndex * count + i : i * THREADS + gl_LocalInvocationIndex;
+uint place(uint i) {
+    return i * THREADS + gl_LocalInvocationIndex;
 }
 
 void main() {
@@ -26,21 +25,16 @@ void main() {
 
     if (base >= begin && base + GROUP_WORDS <= end && ALIGNED(INPUT) && ALIGNED(OUTPUT)) {
         uvec4 quads[COPY_QUADS];
-        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) quads[i] = QUAD(INPUT, base / 4u + place(i, COPY_QUADS));
-        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) QUAD(OUTPUT, base / 4u + place(i, COPY_QUADS)) = quads[i];
-    } else if (BLOCKED != 0u) {
-        uint first = base + place(0u, COPY_QUADS * 4u);
-        for (uint at = max(first, begin); at < min(first + COPY_QUADS * 4u, end); at++) {
-            WORD(OUTPUT, at) = WORD(INPUT, at);
-        }
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) quads[i] = QUAD(INPUT, base / 4u + place(i));
+        [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) QUAD(OUTPUT, base / 4u + place(i)) = quads[i];
     } else {
         uint words[COPY_QUADS * 4u];
         [[unroll]] for (uint i = 0u; i < COPY_QUADS * 4u; i++) {
-            uint at = base + place(i, COPY_QUADS * 4u);
+            uint at = base + place(i);
             words[i] = at >= begin && at < end ? WORD(INPUT, at) : 0u;
         }
         [[unroll]] for (uint i = 0u; i < COPY_QUADS * 4u; i++) {
-            uint at = base + place(i, COPY_QUADS * 4u);
+            uint at = base + place(i);
             if (at >= begin && at < end) WORD(OUTPUT, at) = words[i];
         }
     }

@@ -13,17 +13,15 @@ READS(START)
 WRITES(TOTAL)
 
 void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
-    if (BLOCKED == 0u) {
-        barrier();
-        put_pair(thread, own_bits, own_offset);
-        barrier();
-    }
+    barrier();
+    put_pair(thread, own_bits, own_offset);
+    barrier();
     uint own_bit = uint(has(OPTION_INCLUSIVE));
     uvec4 quads[ROWS];
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint quad = quad_of(row);
-        uvec2 word = BLOCKED != 0u ? uvec2(own_bits, own_offset) : get_pair(quad / ROWS);
-        uint first_bit = 4u * (BLOCKED != 0u ? row : quad % ROWS);
+        uvec2 word = get_pair(quad / ROWS);
+        uint first_bit = 4u * (quad % ROWS);
         uint offset = word.y + bitCount(word.x & ((1u << first_bit) - 1u));
         uvec4 set = uvec4(word.x >> first_bit) >> uvec4(0u, 1u, 2u, 3u) & 1u;
         quads[row] = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit;

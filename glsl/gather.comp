@@ -6,40 +6,11 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #define POOL_WORDS 4u
+#include "landing.glsl"
 #include "mask.glsl"
 
-READS(INPUT)
-READS(START)
-WRITES(OUTPUT)
-WRITES(TOTAL)
-WRITES(PASSED)
-
-const uint WORDS = WIDTH == 0u ? 1u : WIDTH;
 // Up to this many kept elements, listing them is faster than visiting every one.
 const uint DENSE = TILE * 3u / 8u;
-
-// `element` counts within the piece.
-uint fetch(uint element, uint word) {
-    return WIDTH == 0u ? pc.first + element : WORD(INPUT, element * WORDS + word);
-}
-
-// The ranks among the tile's kept elements that land in the window.
-struct Landing {
-    uint begin;
-    uint count;
-    uint target; // where `begin` lands, within the window
-};
-
-// Each thread moves the elements that it owns, which suits a CPU.
-void move_own(Tile tile, uint bits, uint rank, Landing landing) {
-    for (uint index = rank - landing.begin; bits != 0u; bits &= bits - 1u, index++) {
-        if (index >= landing.count) continue;
-        uint element = tile.start + thread * THREAD_ELEMENTS + findLSB(bits);
-        for (uint word = 0u; word < WORDS; word++) {
-            WORD(OUTPUT, (landing.target + index) * WORDS + word) = fetch(element, word);
-        }
-    }
-}
 
 // For a whole tile of single words that all land. The threads take consecutive words and skip
 // those that are not kept. The others are consecutive in the output too, so nothing is staged.
@@ -98,22 +69,15 @@ void main() {
     Tile tile = this_tile();
     if (is_dead(tile)) return;
 
-    uint start = has(OPTION_START) ? min(WORD(START, 0u), pc.room) : 0u;
+    uint start = start_position();
     Mask mask = read_mask(tile);
     Scanned owners = workgroup_scan_values(bitCount(mask.bits), mask.share);
     uint before = owners.shares.value, kept = owners.total.value;
-    if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) {
-        if (has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + min(before + kept, pc.room - start);
-        if (has(OPTION_PASSED)) WORD(PASSED, 0u) = before + kept;
-    }
+    if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, before + kept);
 
-    uint position = start + min(before, pc.room - start);
-    uint begin = excess(pc.window_first, position);
-    Landing landing = Landing(begin, excess(min(excess(pc.window_end, position), kept), begin), excess(position, pc.window_first));
+    Landing landing = landing_of(start, before, kept);
     if (landing.count == 0u) return;
-    if (BLOCKED != 0u) {
-        move_own(tile, mask.bits, owners.before.value, landing);
-    } else if (WORDS == 1u && tile.len == TILE && landing.count == kept && kept > DENSE) {
+    if (WORDS == 1u && tile.len == TILE && landing.count == kept && kept > DENSE) {
         move_dense(tile, mask.bits, landing.target + owners.before.value);
     } else {
         move_listed(tile, mask.bits, owners.before.value, landing);

@@ -19,6 +19,6 @@ void main() {
     Scanned all = workgroup_scan_values(uint(flags.wide), flags.sum);
     if (thread == 0u) {
         WORD(SUMS, tile.index) = all.shares.value;
-        if (SUMMED != 0u) WORD(OUTPUT, wide_mark_of(tile)) = all.total.value;
+        if (SUMMED != 0u) WORD(OUTPUT, wide_mark_of(tile.index)) = all.total.value;
     }
 }

@@ -56,8 +56,6 @@ pub(crate) mod constant {
 
     numbers! {
         THREADS = 1;
-        /// See `Tuning::blocked`.
-        BLOCKED = 2;
         /// One of [`super::operator`].
         OPERATOR = 3;
         /// One of [`super::scalar`].

@@ -14,14 +14,14 @@ pub enum DeviceKind {
     Other,
 }
 
-/// How the built-in shaders are shaped. A tile is 32 elements for each thread of a workgroup.
+/// How the built-in shaders are shaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
     /// Threads in a workgroup of the tile shaders: a power of two.
     pub threads: u32,
-    /// Whether a thread takes consecutive elements, which suits a CPU. Otherwise consecutive
-    /// threads take consecutive addresses.
-    pub blocked: bool,
+    /// If set, each thread works through a tile of this many elements on its own, which suits a
+    /// CPU. A multiple of 32, and at most 1,024 because of lavapipe's limit on loop turns.
+    pub serial_tile: Option<u32>,
     /// Threads in a workgroup of a fill or a copy.
     pub copy_threads: u32,
     /// 16-byte accesses that each of those threads makes.
@@ -49,14 +49,14 @@ pub struct Tuning {
     pub table: TableTuning,
 }
 
-/// Settings of tables' kernels. `Tuning::blocked` applies to them too.
+/// Settings of tables' kernels. With a `Tuning::serial_tile`, a thread takes consecutive rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TableTuning {
     /// Threads in a workgroup: a power of two, and at least 32.
     pub threads: u32,
     /// A thread takes as many rows, from 1 to 32, as read or write this many elements.
     pub words: u32,
-    /// It takes fewer if they would come to more scalar steps than this. Unless `blocked`, the
+    /// It takes fewer if they would come to more scalar steps than this. On a GPU, the
     /// expression is compiled once for each row.
     pub steps: u32,
 }
@@ -101,7 +101,7 @@ impl Tuning {
     pub fn of(kind: DeviceKind) -> Self {
         let other = Self {
             threads: 256,
-            blocked: false,
+            serial_tile: None,
             copy_threads: 256,
             copy_quads: 4,
             direct_tiles: 4,
@@ -127,14 +127,16 @@ impl Tuning {
                 ..other
             },
             DeviceKind::Software => Self {
-                threads: 32,
-                blocked: true,
-                copy_threads: 32,
-                copy_quads: 8,
-                direct_tiles: 2,
-                flat_tiles: 64,
+                threads: 8,
+                serial_tile: Some(1024),
+                copy_threads: 8,
+                copy_quads: 256,
+                direct_tiles: 4,
+                flat_tiles: 32,
                 indirect_groups: 4,
-                look_back: Some(LookBack { threads: 32, min_tiles: 8, lag: 0, polls: 64, withhold: 0 }),
+                reduce_groups: 16_384,
+                // Without registers to hold a tile, it would read the input twice all the same.
+                look_back: None,
                 // One cell each, because lavapipe's limit on loop turns is for a whole thread.
                 grid: GridTuning { threads: 128, cells: 1, wide: false, ..other.grid },
                 table: TableTuning { threads: 32, words: 512, steps: u32::MAX },
@@ -157,6 +159,6 @@ impl Tuning {
 
     /// Elements in a tile.
     pub fn tile(&self) -> u32 {
-        self.threads * crate::abi::THREAD_ELEMENTS
+        self.serial_tile.unwrap_or(self.threads * crate::abi::THREAD_ELEMENTS)
     }
 }

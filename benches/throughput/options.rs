@@ -91,7 +91,7 @@ impl Options {
 fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
     match (field, &mut tuning.look_back) {
         ("threads", _) => tuning.threads = value,
-        ("blocked", _) => tuning.blocked = value != 0,
+        ("serial_tile", _) => tuning.serial_tile = Some(value).filter(|&tile| tile > 0),
         ("copy_threads", _) => tuning.copy_threads = value,
         ("copy_quads", _) => tuning.copy_quads = value,
         ("direct_tiles", _) => tuning.direct_tiles = value,

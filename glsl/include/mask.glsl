@@ -32,7 +32,7 @@ struct Mask {
 
 // Every thread of the workgroup must call this.
 Mask read_mask(Tile tile) {
-    uint mark = SUMMED != 0u && DIRECT == 0u ? WORD(FLAGS, wide_mark_of(tile)) : 0u;
+    uint mark = SUMMED != 0u && DIRECT == 0u ? WORD(FLAGS, wide_mark_of(tile.index)) : 0u;
     Flags flags = read_flags(tile);
     uint share = DIRECT != 0u ? recount(tile) : share_before(tile.index).value;
     if (SUMMED != 0u && DIRECT != 0u) mark = workgroup_total(Sum(uint(flags.wide), false)).value;

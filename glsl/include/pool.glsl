@@ -11,7 +11,7 @@
 #define POOL_WORDS 2u
 #endif
 
-const uint POOL_SIZE = THREADS * (BLOCKED != 0u ? 2u : POOL_WORDS);
+const uint POOL_SIZE = THREADS * POOL_WORDS;
 shared uint pool[POOL_SIZE + POOL_SIZE / 32u];
 
 // An index into the pool that keeps threads 1, 4 or 8 words apart on different banks.

@@ -15,7 +15,7 @@ Sum share_before(uint index) {
     uint end = min(first + each, groups);
 
     // The first loads are clamped rather than guarded, so that they overlap each other and the caller's.
-    const uint AHEAD = BLOCKED != 0u ? 0u : 2u;
+    const uint AHEAD = 2u;
     Sum in_group = LOAD_SUM(TILE_PREFIXES, pc.group_shift != 0u ? index : 0u);
     Sum share = NOTHING;
     [[unroll]] for (uint i = 0u; i < AHEAD; i++) {

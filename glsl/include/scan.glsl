@@ -38,12 +38,10 @@ void finish_scan(Tile tile, Sum before_tile, Scanned owners) {
         before_quad[i] = running.value;
         running = join(running, Sum(own_sums[i], nibble(own_starts, i) != 0u));
     }
-    if (BLOCKED == 0u) {
-        barrier();
-        [[unroll]] for (uint i = 0u; i < ROWS; i++) pool[padded(thread * ROWS + i)] = before_quad[i];
-        barrier();
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = pool[padded(quad_of(row))];
-    }
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) pool[padded(thread * ROWS + i)] = before_quad[i];
+    barrier();
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = pool[padded(quad_of(row))];
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint sum = before_quad[row];
         [[unroll]] for (uint i = 0u; i < 4u; i++) {

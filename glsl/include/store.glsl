@@ -35,10 +35,6 @@ void store_recut(Tile tile, uint row, uvec4 quad) {
 void store_tile(Tile tile, uvec4 quads[ROWS]) {
     if (tile.len == TILE && ALIGNED(OUTPUT)) {
         [[unroll]] for (uint row = 0u; row < ROWS; row++) QUAD(OUTPUT, tile.start / 4u + quad_of(row)) = quads[row];
-    } else if (BLOCKED != 0u) {
-        // A short loop, for the reason given at TILE_LOADER.
-        uvec4 rows[ROWS] = quads;
-        [[dont_unroll]] for (uint row = 0u; row < ROWS; row++) store_words(tile, row, rows[row]);
     } else if (tile.len == TILE) {
         [[unroll]] for (uint row = 0u; row < ROWS; row++) store_recut(tile, row, quads[row]);
     } else {

@@ -20,7 +20,7 @@ void read_starts(Tile tile, out uint starts, out uint own_starts) {
     own_starts = 0u;
     if (SEGMENTED != 0u) own_starts = read_flags(tile).bits;
     starts = own_starts;
-    if (SEGMENTED != 0u && BLOCKED == 0u) {
+    if (SEGMENTED != 0u) {
         barrier();
         pool[thread] = own_starts;
         barrier();
@@ -44,12 +44,10 @@ uint quad_sum(uvec4 quad, uint starts, uint row) {
 // words of the pool.
 Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own_sums[ROWS]) {
     [[unroll]] for (uint row = 0u; row < ROWS; row++) own_sums[row] = quad_sum(quads[row], starts, row);
-    if (BLOCKED == 0u) {
-        barrier();
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) pool[padded(quad_of(row))] = own_sums[row];
-        barrier();
-        [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = pool[padded(thread * ROWS + i)];
-    }
+    barrier();
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) pool[padded(quad_of(row))] = own_sums[row];
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = pool[padded(thread * ROWS + i)];
     Sum owned = NOTHING;
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {
         owned = join(owned, Sum(own_sums[i], nibble(own_starts, i) != 0u));

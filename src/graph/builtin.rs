@@ -70,25 +70,43 @@ builtins! {
     ReduceTotal = "reduce_total": LIMIT, GROUP_SUMS, TILE_PREFIXES, TOTAL;
     Scan = "scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
     ScanLookBack = "scan_look_back": LIMIT, INPUT, OUTPUT, FLAGS, TOTAL, STATE;
+    SerialCopy = "serial_copy": LIMIT, INPUT, OUTPUT, START;
+    SerialExpand = "serial_expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL;
+    SerialFill = "serial_fill": LIMIT, INPUT, OUTPUT;
+    SerialGather = "serial_gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED;
+    SerialMask = "serial_mask": LIMIT, OUTPUT, FLAGS, SUMS;
+    SerialScan = "serial_scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
+    SerialSums = "serial_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
     TilePrefixes = "tile_prefixes": INPUT, OUTPUT, SUMS;
     TileSums = "tile_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
 }
 
 impl Builtin {
-    /// The shader, with the workgroup that `tuning` gives it.
+    /// The shader, or the serial twin that `tuning` asks for, with its workgroup.
     pub fn shader(self, tuning: &Tuning) -> Shader {
-        let shader = Shader { code: Code::Builtin(self), slots: self.slots().to_vec(), constants: Vec::new() };
-        let sized = |shader: Shader, threads: u32| {
-            shader
-                .with(constant::LOCAL_SIZE, threads)
-                .with(constant::THREADS, threads)
-                .with(constant::BLOCKED, tuning.blocked)
-        };
+        let code = if tuning.serial_tile.is_some() { self.serial() } else { self };
+        let shader = Shader { code: Code::Builtin(code), slots: code.slots().to_vec(), constants: Vec::new() };
+        let sized =
+            |shader: Shader, threads: u32| shader.with(constant::LOCAL_SIZE, threads).with(constant::THREADS, threads);
         match self {
             Self::CloseSegments | Self::ElementTotal | Self::GroupCounts => shader,
             Self::Copy | Self::Fill => sized(shader, tuning.copy_threads).with(constant::COPY_QUADS, tuning.copy_quads),
             Self::Gather => sized(shader, tuning.threads).with(constant::IN_FLIGHT, tuning.gather_loads),
             _ => sized(shader, tuning.threads),
+        }
+    }
+
+    /// The shader that does the same for a CPU. See `glsl/include/serial.glsl`.
+    fn serial(self) -> Self {
+        match self {
+            Self::Copy => Self::SerialCopy,
+            Self::Expand => Self::SerialExpand,
+            Self::Fill => Self::SerialFill,
+            Self::Gather => Self::SerialGather,
+            Self::MaskBits | Self::MaskWords => Self::SerialMask,
+            Self::Scan => Self::SerialScan,
+            Self::TileSums => Self::SerialSums,
+            same => same,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Builtin, Dispatch, Elements, Graph, Groups, Range, slot};
 use crate::abi::{Push, option};
 use crate::capabilities::Capabilities;
 use crate::error::Result;
+use crate::tuning::Tuning;
 
 /// Keeps a shader's index arithmetic clear of 2³², even some tiles past a piece's end.
 const MAX_PIECE_ITEMS: u64 = 1 << 30;
@@ -54,6 +55,11 @@ pub(crate) struct Spread {
 impl Spread {
     /// One workgroup for each tile.
     pub const EVEN: Self = Self { tiles: 1, spare: 0, layers: 1 };
+
+    /// What the tile shaders need: the serial ones take a tile for each thread.
+    pub fn of_tiles(tuning: &Tuning) -> Self {
+        Self { tiles: if tuning.serial_tile.is_some() { tuning.threads } else { 1 }, ..Self::EVEN }
+    }
 }
 
 /// The pieces that the passes of one operation share.

@@ -3,7 +3,7 @@
 use super::mask::Mask;
 use crate::abi::{THREAD_ELEMENTS, constant, option};
 use crate::error::Result;
-use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, Spread, slot, windows};
+use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, slot, windows};
 
 /// Words of each element that one workgroup moves. More workgroups share a tile of wider ones.
 const WORDS_PER_LAYER: u32 = 4;
@@ -66,13 +66,13 @@ fn gather_column(
     let tuning = capabilities.tuning();
     let width = input.map_or(0, Elements::width);
     let for_few_tiles = (BUSY_GROUPS / mask.tiling.tiles()).min(THREAD_ELEMENTS / tuning.gather_loads);
-    let layers = if tuning.blocked {
+    let layers = if tuning.serial_tile.is_some() {
         1
     } else {
         width.div_ceil(WORDS_PER_LAYER).max(for_few_tiles).clamp(1, capabilities.group_count[1])
     };
 
-    let per_piece = mask.dispatches(graph, Spread { layers, ..Spread::EVEN }, |piece, dispatch| {
+    let per_piece = mask.dispatches(graph, layers, |piece, dispatch| {
         dispatch.push.room = placement.room;
         dispatch.bind(slot::INPUT, input.and_then(|input| piece.of(input))).bind_optional(
             slot::START,

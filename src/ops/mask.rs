@@ -43,10 +43,13 @@ impl Bits {
     /// Adds the pass that counts each tile, and that packs the flags if they are words.
     pub fn count_tiles(mut self, graph: &mut Graph, tiling: &Tiling) -> Result<(Self, TileSums)> {
         let sums = TileSums::new(graph, tiling, Operator::COUNT)?;
-        let mut spread = Spread::EVEN;
+        let tuning = graph.capabilities().tuning();
+        let mut spread = Spread::of_tiles(&tuning);
         let mut stored = None;
         if self.flags.bits == 1 {
-            spread.tiles = PACKED_TILES_PER_GROUP;
+            if tuning.serial_tile.is_none() {
+                spread.tiles = PACKED_TILES_PER_GROUP;
+            }
         } else {
             let marks = |piece: &Piece| if self.counting == Counting::Sum { piece.tiles } else { 0 };
             let bits = tiling.pieces.iter().map(|piece| graph.scratch("mask", piece.len.div_ceil(32) + marks(piece)));
@@ -58,14 +61,14 @@ impl Bits {
                 .bind(slot::OUTPUT, stored.as_ref().map(|stored| stored[piece.index]))
                 .bind(slot::SUMS, sums.of(piece));
         })?;
-        graph.add_pass("mask", self.counting_shader(&graph.capabilities().tuning()), dispatches);
+        graph.add_pass("mask", self.counting_shader(&tuning), dispatches);
         self.stored = stored;
         Ok((self, sums))
     }
 
     pub fn counting_shader(&self, tuning: &Tuning) -> Shader {
         if self.flags.bits == 1 {
-            Builtin::MaskBits.shader(tuning)
+            Builtin::MaskBits.shader(tuning).with(constant::PACKED, true)
         } else {
             Builtin::MaskWords.shader(tuning).with(constant::SUMMED, self.counting == Counting::Sum)
         }
@@ -109,13 +112,15 @@ impl Mask {
         Ok(Self { tiling, bits, prefix: Some(sums.into_prefix(graph, tuning.flat_tiles)?) })
     }
 
-    /// One dispatch for each piece, which reads the mask and which `bind` completes.
+    /// One dispatch for each piece, which reads the mask and which `bind` completes. It has
+    /// `layers` workgroups along y.
     pub fn dispatches(
         &self,
         graph: &mut Graph,
-        spread: Spread,
+        layers: u32,
         mut bind: impl FnMut(&Piece, &mut Dispatch),
     ) -> Result<Vec<Dispatch>> {
+        let spread = Spread { layers, ..Spread::of_tiles(&graph.capabilities().tuning()) };
         self.tiling.dispatches(graph, spread, |piece, dispatch| {
             self.bits.bind(piece, dispatch);
             if let Some(prefix) = &self.prefix {
@@ -140,7 +145,7 @@ impl Mask {
 
     /// Adds the pass that writes the count before each flag.
     pub fn expand(&self, graph: &mut Graph, to: &Expansion) -> Result<()> {
-        let dispatches = self.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+        let dispatches = self.dispatches(graph, 1, |piece, dispatch| {
             dispatch
                 .bind(slot::INPUT, piece.of(&self.bits.flags).filter(|_| self.bits.counting == Counting::Sum))
                 .bind(slot::OUTPUT, piece.of(to.offsets))

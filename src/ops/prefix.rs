@@ -10,6 +10,9 @@ use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, Spr
 /// Tile sums that one thread of `tile_prefixes.comp` scans.
 const SUMS_PER_THREAD: u32 = 8;
 
+/// The same for serial tiles. There each thread adds up the group totals alone, so they must be fewer.
+const SERIAL_SUMS_PER_THREAD: u32 = 512;
+
 /// Bounds what chunks can add to the sums that a workgroup adds up.
 const MOST_RAGGED_TILES: u32 = 4096;
 
@@ -50,7 +53,9 @@ impl TileSums {
             return Ok(Prefix { groups: self.range, tiles: None, words });
         }
 
-        let group_shift = (capabilities.tuning().threads * SUMS_PER_THREAD).min(reach).ilog2();
+        let tuning = capabilities.tuning();
+        let each = if tuning.serial_tile.is_some() { SERIAL_SUMS_PER_THREAD } else { SUMS_PER_THREAD };
+        let group_shift = (tuning.threads * each).min(reach).ilog2();
         let sums = Elements::of(self.range, words * 4);
         let tiling = Tiling::new(&capabilities, &[&sums], Extent { len: self.len, limit: None }, 1 << group_shift);
         if tiling.tiles() > reach {
@@ -68,11 +73,7 @@ impl TileSums {
                 .bind(slot::OUTPUT, tiles.words(piece.first * words, piece.len * words))
                 .bind(slot::SUMS, groups.words(piece.first_tile * words, piece.tiles * words));
         })?;
-        graph.add_pass(
-            "tile prefixes",
-            self.operator.specialize(Builtin::TilePrefixes.shader(&capabilities.tuning())),
-            dispatches,
-        );
+        graph.add_pass("tile prefixes", self.operator.specialize(Builtin::TilePrefixes.shader(&tuning)), dispatches);
         Ok(Prefix { groups, tiles: Some((tiles, group_shift)), words })
     }
 }

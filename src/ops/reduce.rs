@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::graph::{Arguments, Builtin, Graph, Operation, Spread, Tiling, View, slot};
 
 /// The most tiles for one workgroup. It bounds the loop, which lavapipe ends after 65,535 turns.
-const MAX_TILES_PER_GROUP: u32 = 64;
+const MAX_TILES_PER_GROUP: u32 = 32;
 
 /// Combines all elements into one: their sum, minimum or maximum.
 ///
@@ -81,7 +81,7 @@ impl<T: Scalar> Operation for Reduce<T> {
             [Builtin::TileSums, Builtin::ReduceTotal].map(|builtin| self.operator.specialize(builtin.shader(&tuning)));
 
         if tiling.fits(1) {
-            let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+            let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
                 dispatch.bind(slot::INPUT, piece.of(input)).bind_optional(slot::TOTAL, option::TOTAL, Some(result));
             })?;
             graph.add_pass("total", sum_tiles, dispatches);
@@ -91,7 +91,7 @@ impl<T: Scalar> Operation for Reduce<T> {
         }
 
         let sums = TileSums::new(graph, &tiling, self.operator)?;
-        let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+        let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(input)).bind(slot::SUMS, sums.of(piece));
         })?;
         graph.add_pass("tile sums", sum_tiles, dispatches);

@@ -198,3 +198,19 @@ fn a_chunked_output_may_be_larger_than_one_buffer() {
         assert!(rig.run().program.plan().scratch_bytes() > 3 * 65_536);
     });
 }
+
+#[test]
+fn whole_tiles_of_the_widest_elements_stay_within_lavapipes_loop_limit() {
+    with_gpu(|gpu| {
+        let len = 20_000;
+        let values = elements::<[u32; 64]>(1, len);
+        let mut rig = Rig::new(gpu);
+        let (input, flags) = (rig.input("input", &values, &Cut::WHOLE), rig.input("flags", &vec![1; len], &Cut::WHOLE));
+        let (output, count) =
+            (rig.output::<[u32; 64]>("output", len, &Cut::WHOLE), rig.output("count", 1, &Cut::WHOLE));
+        rig.graph.add(Compact::new(input, flags, output, count)).unwrap();
+        rig.expect("output", &values);
+        rig.expect("count", &[len as u32]);
+        rig.run();
+    });
+}

@@ -81,9 +81,18 @@ fn the_row_for_other_gpus_is_right_past_each_threshold() {
 fn results_are_right_past_65535_groups_and_lavapipes_loop_limit() {
     with_gpu(|gpu| {
         // There are then more tiles than lavapipe lets any one loop visit, too.
-        let tuning = tiny_tuning(true);
+        let tuning = tiny_tuning(false);
         let gpu = lowered(gpu, |own| own.lowered_to(Capabilities::floor()).with_tuning(tuning));
         let plan = run_all(&gpu, 65_536 * tuning.tile() as usize + 1, 0);
         assert!(plan.contains("flag_offsets/expand x2"), "{plan}");
+    });
+}
+
+#[test]
+fn the_longest_loops_of_the_serial_shaders_are_not_cut_short() {
+    with_gpu(|gpu| {
+        // Each thread of the reduction gets as many tiles as it ever does, word by word.
+        let tuning = Tuning { reduce_groups: 1, ..Tuning::of(DeviceKind::Software) };
+        run_all(&lowered(gpu, |own| own.with_tuning(tuning)), 5_000_000, 1);
     });
 }

@@ -139,11 +139,13 @@ fn every_operator_scans_with_and_without_segments() {
         run(gpu, operator, &values(operator, 9000), None);
     }
     with_gpu(|gpu| {
-        let gpu = &lowered(gpu, |own| own.with_tuning(tiny_tuning(false)));
-        try_operator(gpu, &F32_SUM);
-        [U32_MIN, U32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
-        [I32_MIN, I32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
-        [F32_MIN, F32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
+        for tuning in [tiny_tuning(false), Tuning { look_back: None, ..tiny_tuning(true) }] {
+            let gpu = &lowered(gpu, |own| own.with_tuning(tuning));
+            try_operator(gpu, &F32_SUM);
+            [U32_MIN, U32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
+            [I32_MIN, I32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
+            [F32_MIN, F32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
+        }
     });
 }
 
@@ -151,11 +153,11 @@ fn every_operator_scans_with_and_without_segments() {
 fn the_fallback_gives_the_same_result_when_tiles_never_publish() {
     with_gpu(|gpu| {
         // With 1, no tile publishes at all, as if the workgroups ran in the worst possible order.
-        for (threads, blocked, lag, withhold) in
+        for (threads, serial, lag, withhold) in
             [(8, false, 0, 3), (8, false, 4, 1), (8, true, 0, 2), (128, false, 4, 3)]
         {
             let look_back = Some(LookBack { threads, min_tiles: 0, lag, polls: 2, withhold });
-            let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(blocked) }));
+            let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(serial) }));
             let len = threads as usize * 32 * 40 + 1;
             // About one tile in three has a start.
             let starts = random_flags(1, len, 0.01 / threads as f32);

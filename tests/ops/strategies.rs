@@ -10,25 +10,19 @@ use crate::support::rig::{Cut, Rig};
 use crate::support::{lowered, random_flags, with_gpu};
 
 /// Few enough threads that tens of thousands of elements reach every level of every algorithm.
-pub fn tiny_tuning(blocked: bool) -> Tuning {
+pub fn tiny_tuning(serial: bool) -> Tuning {
     Tuning {
         threads: 8,
-        blocked,
+        serial_tile: serial.then_some(64),
         copy_threads: 8,
         copy_quads: 2,
         direct_tiles: 3,
         flat_tiles: 12,
-        reverse: !blocked,
+        reverse: !serial,
         indirect_groups: 2,
         reduce_groups: 20,
         gather_loads: 4,
-        look_back: Some(LookBack {
-            threads: 8,
-            min_tiles: 20,
-            lag: if blocked { 0 } else { 5 },
-            polls: 4,
-            withhold: 0,
-        }),
+        look_back: Some(LookBack { threads: 8, min_tiles: 20, lag: if serial { 0 } else { 5 }, polls: 4, withhold: 0 }),
         ..Tuning::of(DeviceKind::Other)
     }
 }

@@ -33,8 +33,9 @@ impl Passes<'_> {
         // With segments, re-reading takes barriers, and is slower than another dispatch.
         if tiling.fits(if self.in_place || self.flags.is_some() { 1 } else { tuning.direct_tiles }) {
             let bits = self.flags.map(Bits::given);
-            let dispatches = tiling
-                .dispatches(graph, Spread::EVEN, |piece, dispatch| self.bind_scan(bits.as_ref(), piece, dispatch))?;
+            let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
+                self.bind_scan(bits.as_ref(), piece, dispatch)
+            })?;
             graph.add_pass("scan", self.direct_shader(&tuning), dispatches);
             return Ok(());
         }
@@ -90,14 +91,14 @@ impl Passes<'_> {
         let bits = bits.as_ref();
         let tuning = graph.capabilities().tuning();
         let sums = TileSums::new(graph, tiling, self.operator)?;
-        let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+        let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(self.input)).bind(slot::SUMS, sums.of(piece));
             bits.inspect(|bits| bits.bind(piece, dispatch));
         })?;
         graph.add_pass("tile sums", self.shader(Builtin::TileSums, &tuning), dispatches);
 
         let prefix = sums.into_prefix(graph, tuning.flat_tiles)?;
-        let mut dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
+        let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             self.bind_scan(bits, piece, dispatch);
             prefix.bind(piece, dispatch);
             dispatch.option(option::REVERSE, tuning.reverse);

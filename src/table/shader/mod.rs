@@ -50,7 +50,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
     let tuning = capabilities.tuning();
     let mut code = Code::new(steps);
     members.iter().for_each(|&step| code.compute(step));
-    let outputs = Outputs::new(&mut code, outputs, tuning.blocked);
+    let outputs = Outputs::new(&mut code, outputs, tuning.serial_tile.is_some());
 
     let cost = members.iter().map(|&step| steps[step].cost(steps)).sum::<usize>() + code.loads + outputs.results;
     let words = (code.loads + code.fetches).max(outputs.results) as u32;
@@ -77,7 +77,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          void flush() {{\n{flush}}}\n\
          {MAIN}",
         customs = code.customs,
-        consecutive = u32::from(tuning.blocked),
+        consecutive = u32::from(tuning.serial_tile.is_some()),
         loads = code.loads.max(1),
         results = outputs.results,
         declarations = code.declarations,

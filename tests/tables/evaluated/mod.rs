@@ -16,7 +16,7 @@ use crate::support::{lowered, with_gpu};
 /// Runs `test` with the kernels of a GPU and with those of a CPU, whichever the device is.
 fn with_each_tuning(test: impl Fn(&Gpu)) {
     with_gpu(|gpu| {
-        let is_cpu = gpu.capabilities().fitted_tuning().blocked;
+        let is_cpu = gpu.capabilities().fitted_tuning().serial_tile.is_some();
         let other = Tuning::of(if is_cpu { DeviceKind::Hopper } else { DeviceKind::Software });
         test(gpu);
         test(&lowered(gpu, |capabilities| capabilities.with_tuning(other)));

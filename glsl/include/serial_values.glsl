@@ -1,0 +1,36 @@
+// Adds up INPUT element by element, restarting at FLAGS if the scan is segmented.
+#ifndef SERIAL_VALUES_GLSL
+#define SERIAL_VALUES_GLSL
+#include "operator.glsl"
+#include "serial_flags.glsl"
+
+READS(INPUT)
+
+// Elements between two looks at the flags. Without segments there is no need to stop.
+const uint STRETCH = SEGMENTED != 0u ? 32u : 1u << 30;
+
+uint starts_from(uint first, uint end) {
+    return SEGMENTED != 0u ? read_flags(first, end).bits : 0u;
+}
+
+// What the element at `at` is combined with.
+uint carried(uint sum, uint starts, uint at) {
+    return (starts >> (at % 32u) & 1u) != 0u ? IDENTITY : sum;
+}
+
+// Both loops add in the same order, so a float sum does not depend on the alignment.
+Sum sum_of(uint first, uint last) {
+    uint sum = IDENTITY, all_starts = 0u;
+    for (uint at = first; at < last;) {
+        uint end = min(at + STRETCH, last), starts = starts_from(at, last);
+        for (uint stop = end_of_quads(at, end, ALIGNED(INPUT)); at < stop; at += 4u) {
+            uvec4 quad = QUAD(INPUT, at / 4u);
+            [[unroll]] for (uint i = 0u; i < 4u; i++) sum = combine(carried(sum, starts, at + i), encode(quad[i]));
+        }
+        for (; at < end; at++) sum = combine(carried(sum, starts, at), encode(WORD(INPUT, at)));
+        all_starts |= starts;
+    }
+    return Sum(sum, all_starts != 0u);
+}
+
+#endif

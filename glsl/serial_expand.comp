@@ -1,0 +1,39 @@
+// expand.comp for a CPU.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "serial_flags.glsl"
+#include "serial_prefix.glsl"
+
+READS(INPUT)
+READS(START)
+WRITES(OUTPUT)
+WRITES(TOTAL)
+
+void main() {
+    Tile tile = own_tile();
+    if (is_dead(tile)) return;
+
+    uint offset = DIRECT != 0u ? count_flags(0u, tile.start) : sum_before(tile.index).value;
+    if (has(OPTION_START)) offset += WORD(START, 0u);
+    bool marked = SUMMED != 0u && DIRECT == 0u && WORD(FLAGS, wide_mark_of(tile.index)) != 0u;
+    uint own_bit = uint(has(OPTION_INCLUSIVE));
+    uint last = tile.start + tile.len;
+
+    for (uint at = tile.start; at < last;) {
+        Flags flags = read_flags(at, last);
+        bool wide = marked || flags.wide;
+        uint end = min(at + 32u, last);
+        for (uint stop = end_of_quads(at, end, ALIGNED(OUTPUT) && !wide); at < stop; at += 4u) {
+            uvec4 set = uvec4(flags.bits >> (at % 32u)) >> uvec4(0u, 1u, 2u, 3u) & 1u;
+            uvec4 offsets = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z);
+            QUAD(OUTPUT, at / 4u) = offsets + set * own_bit;
+            offset = offsets.w + set.w;
+        }
+        for (; at < end; at++) {
+            uint flag = SUMMED != 0u && wide ? WORD(INPUT, at) : flags.bits >> (at % 32u) & 1u;
+            WORD(OUTPUT, at) = offset + flag * own_bit;
+            offset += flag;
+        }
+    }
+    if (tile.last && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = offset;
+}

@@ -1,0 +1,35 @@
+// scan.comp for a CPU.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "serial_prefix.glsl"
+#include "serial_values.glsl"
+
+WRITES(OUTPUT)
+WRITES(TOTAL)
+
+// The result for the element at `at`.
+uint advance(inout uint sum, uint starts, uint at, uint element) {
+    uint exclusive = carried(sum, starts, at);
+    sum = combine(exclusive, encode(element));
+    return decode(has(OPTION_INCLUSIVE) ? sum : exclusive);
+}
+
+void main() {
+    Tile tile = own_tile();
+    if (is_dead(tile)) return;
+
+    uint sum = DIRECT != 0u ? sum_of(0u, tile.start).value : sum_before(tile.index).value;
+    uint last = tile.start + tile.len;
+    for (uint at = tile.start; at < last;) {
+        uint end = min(at + STRETCH, last), starts = starts_from(at, last);
+        for (uint stop = end_of_quads(at, end, ALIGNED(INPUT) && ALIGNED(OUTPUT)); at < stop; at += 4u) {
+            uvec4 quad = IN_PLACE != 0u ? QUAD(OUTPUT, at / 4u) : QUAD(INPUT, at / 4u);
+            [[unroll]] for (uint i = 0u; i < 4u; i++) quad[i] = advance(sum, starts, at + i, quad[i]);
+            QUAD(OUTPUT, at / 4u) = quad;
+        }
+        for (; at < end; at++) {
+            WORD(OUTPUT, at) = advance(sum, starts, at, IN_PLACE != 0u ? WORD(OUTPUT, at) : WORD(INPUT, at));
+        }
+    }
+    if (tile.last && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = decode(sum);
+}
