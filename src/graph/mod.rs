@@ -252,6 +252,18 @@ impl Graph {
         result
     }
 
+    /// An operation that puts another graph in this one's place and then fails is undone in the
+    /// wrong graph, which can leave nodes without their resources.
+    pub(crate) fn check_whole(&self) -> Result<()> {
+        let touched = self.nodes.iter().flat_map(Node::accesses).map(|(range, _)| range.resource);
+        let mut ids = touched.chain(self.declarations.iter().map(|declaration| declaration.0));
+        if ids.all(|id| self.find(id).is_some()) && self.nodes.iter().all(|node| node.operation < self.operations.len())
+        {
+            return Ok(());
+        }
+        Err(Error::invalid("an operation replaced the graph that it was added to, and then failed").at(&self.name))
+    }
+
     /// The graph and the operations that are being added, as `cull/visible`.
     fn place(&self) -> String {
         self.open.iter().fold(self.name.clone(), |place, name| place + "/" + name)

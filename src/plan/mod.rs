@@ -59,6 +59,7 @@ impl Plan {
     /// # Errors
     /// If its parameters and constants together exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
+        graph.check_whole()?;
         zeroing::clear_first(&mut graph)?;
         let touches = Touches::new(&graph);
         let order = batches::order(&touches);

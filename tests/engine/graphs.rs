@@ -143,3 +143,26 @@ fn a_use_cannot_be_declared_for_another_graphs_import() {
     let foreign = theirs.import::<u32>("a", 1).unwrap();
     assert_refused(ours.declare_use(foreign, Use::NONE, Use::NONE), &["ours: ", "another graph"]);
 }
+
+#[test]
+fn a_graph_that_a_failed_operation_swapped_in_is_refused() {
+    struct Swap;
+    impl ashsift::Operation for Swap {
+        fn name(&self) -> &str {
+            "swap"
+        }
+
+        fn add_to(&self, graph: &mut Graph) -> ashsift::Result<()> {
+            *graph = Graph::new("other", graph.capabilities());
+            let [_, second] = [(); 2].map(|()| graph.import::<u32>("words", 1000).unwrap());
+            graph.fill(second, 1u32)?;
+            graph.import::<u8>("bytes", 1).map(drop)
+        }
+    }
+
+    let mut graph = Graph::new("first", Capabilities::floor());
+    let only = graph.import::<u32>("only", 1).unwrap();
+    graph.fill(only, 1u32).unwrap();
+    assert!(graph.add(Swap).is_err());
+    assert_refused(ashsift::Plan::new(graph), &["other: ", "replaced the graph"]);
+}
