@@ -5,6 +5,8 @@ mod buffer;
 mod cache;
 mod device;
 #[cfg(feature = "shaderc")]
+mod generated;
+#[cfg(feature = "shaderc")]
 mod glslang;
 mod headless;
 mod limits;

@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::cache::Cache;
+#[cfg(feature = "shaderc")]
+use super::generated::compile;
 use super::{Device, Owned, unroll};
 use crate::abi::Push;
 use crate::error::{Error, Result};
@@ -42,7 +44,9 @@ impl Pipelines {
                     let words = builtin.spirv().as_chunks().0.iter().copied().map(u32::from_le_bytes);
                     (words.collect(), "main", builtin.name())
                 }
-                Code::Glsl(source) => (self.modules.get_or_make(source, || compile(device, source))?, "main", label),
+                Code::Glsl(source) => {
+                    (self.modules.get_or_make(source, || compile(device, source, &shader.slots))?, "main", label)
+                }
                 Code::Spirv { words, entry } => (words.clone(), entry, label),
             };
             let unchanged = device.limits.unrolls || matches!(shader.code, Code::Spirv { .. });
@@ -52,41 +56,8 @@ impl Pipelines {
     }
 }
 
-#[cfg(feature = "shaderc")]
-fn compile(device: &Device, source: &str) -> Result<Arc<[u32]>> {
-    const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
-
-    let include = |name: &str| INCLUDES.iter().find(|file| file.0 == name).map(|file| file.1);
-    let words = super::glslang::compile("generated", source, include)
-        .map_err(|log| Error::Shader { place: String::new(), log })?;
-    // Only the host knows the features of a borrowed device.
-    if device.owner.is_some() {
-        check_needs_no_feature(&words)?;
-    }
-    device.counters.shaders_compiled.fetch_add(1, Ordering::Relaxed);
-    Ok(words.into())
-}
-
-/// GLSL has `double` without being asked, and a driver may crash on a type that was not enabled.
-#[cfg(feature = "shaderc")]
-fn check_needs_no_feature(module: &[u32]) -> Result<()> {
-    const OP_CAPABILITY: u32 = 2 << 16 | 17;
-    const TYPES: [(u32, &str); 5] =
-        [(9, "shaderFloat16"), (10, "shaderFloat64"), (11, "shaderInt64"), (22, "shaderInt16"), (39, "shaderInt8")];
-
-    // The capabilities come first, after the header.
-    let declared = module[5..].as_chunks().0.iter().take_while(|[head, _]| *head == OP_CAPABILITY);
-    match declared.filter_map(|[_, capability]| TYPES.iter().find(|row| row.0 == *capability)).next() {
-        None => Ok(()),
-        Some((_, feature)) => Err(Error::Shader {
-            place: String::new(),
-            log: format!("the GLSL needs the feature {feature}, which a headless Gpu lacks; use 32-bit types"),
-        }),
-    }
-}
-
 #[cfg(not(feature = "shaderc"))]
-fn compile(_device: &Device, _source: &str) -> Result<Arc<[u32]>> {
+fn compile(_device: &Device, _source: &str, _slots: &[Slot]) -> Result<Arc<[u32]>> {
     Err(Error::unsupported("grid kernels and tables compile GLSL at run time, which needs ashsift's `shaderc` feature"))
 }
 

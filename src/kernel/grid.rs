@@ -37,7 +37,7 @@ use crate::graph::{Elements, Flags, Graph, Operation, View};
 ///
 /// Cells run in no set order, and must not use barriers, shared memory or subgroup operations.
 /// The GLSL is trusted code: an endless loop hangs the device, and nothing checks an index into
-/// a GLSL array. `docs/kernels.md` is the manual.
+/// a GLSL array, which on a CPU driver lies in your process. `docs/kernels.md` is the manual.
 ///
 /// # Errors
 /// [`Graph::add`] refuses a bad name, a view that is too small or too large, and a grid of more
@@ -126,8 +126,8 @@ impl Kernel {
         self.view(name, Role::Array(Mode::Output), view.into())
     }
 
-    /// An array that is both [read](Self::input_array) and [written](Self::output_array). Reading
-    /// an element that another cell writes gives an unspecified value.
+    /// An array that is both [read](Self::input_array) and [written](Self::output_array). No
+    /// cell may read an element that another one writes, except through the atomics.
     pub fn update_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
         self.view(name, Role::Array(Mode::Update), view.into())
     }
@@ -139,7 +139,8 @@ impl Kernel {
     }
 
     /// A value that the driver can fold into the code. Another value makes another pipeline, but
-    /// compiles no GLSL. An integer can size an array. Give a literal its type: `3u32`, `0.5f32`.
+    /// compiles no GLSL. An integer can size an array, and must then be above 0. Give a literal
+    /// its type: `3u32`, `0.5f32`.
     pub fn constant<T: Element>(self, name: &str, value: T) -> Self {
         let no_view = Elements::from_runs(32, []);
         let role = Role::Constant(bytemuck::pod_collect_to_vec(&[value]));

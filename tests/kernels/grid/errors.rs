@@ -49,6 +49,20 @@ fn a_type_that_the_device_was_not_created_for_is_refused() {
 }
 
 #[test]
+fn a_resource_that_the_glsl_declares_itself_is_refused() {
+    with_gpu(|gpu| {
+        for (declaration, body) in [
+            ("layout(binding = 0) uniform usampler2D own;", "b = texelFetch(own, ivec2(0), 0).x;"),
+            ("layout(binding = 0) uniform Own { uint own; };", "b = own;"),
+            ("layout(binding = 30) buffer Own { uint own; };", "b = own;"),
+            ("layout(set = 1, binding = 0) buffer Own { uint own; };", "b = own;"),
+        ] {
+            assert_refused(compile(gpu, "own", declaration, body), &["test/own", "of its own", "argument"]);
+        }
+    });
+}
+
+#[test]
 fn no_name_of_a_graph_kernel_or_resource_reaches_the_glsl() {
     with_gpu(|gpu| {
         for name in ["plain", "\"quoted\" \\", "two\nlines\n#error here", "nul\0", "*/ }", ""] {

@@ -1,0 +1,67 @@
+//! Compiles generated GLSL, and refuses what a user's part of it may have added that would make
+//! the pipeline invalid.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::{Device, glslang};
+use crate::error::{Error, Result};
+use crate::graph::Slot;
+
+const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
+
+const HEADER_WORDS: usize = 5;
+const OP_CAPABILITY: u32 = 17;
+const OP_VARIABLE: u32 = 59;
+const OP_DECORATE: u32 = 71;
+const BINDING: u32 = 33;
+const DESCRIPTOR_SET: u32 = 34;
+/// The storage classes of images and samplers, and of uniform buffers.
+const UNIFORM_CLASSES: [u32; 2] = [0, 2];
+/// The capabilities of scalar types, each with its device feature.
+const OPTIONAL_TYPES: [(u32, &str); 5] =
+    [(9, "shaderFloat16"), (10, "shaderFloat64"), (11, "shaderInt64"), (22, "shaderInt16"), (39, "shaderInt8")];
+
+pub(super) fn compile(device: &Device, source: &str, slots: &[Slot]) -> Result<Arc<[u32]>> {
+    let refusal = |log: String| Error::Shader { place: String::new(), log };
+    let include = |name: &str| INCLUDES.iter().find(|file| file.0 == name).map(|file| file.1);
+    let words = glslang::compile("generated", source, include).map_err(refusal)?;
+
+    if instructions(&words).any(|instruction| is_foreign_resource(instruction, slots)) {
+        return Err(refusal("the GLSL declares a buffer, image or sampler of its own; pass it as an argument".into()));
+    }
+    // Only the host knows the features of a borrowed device.
+    if let Some(feature) = instructions(&words).find_map(needed_feature).filter(|_| device.owner.is_some()) {
+        return Err(refusal(format!(
+            "the GLSL needs the feature {feature}, which a headless Gpu lacks; use 32-bit types"
+        )));
+    }
+    device.counters.shaders_compiled.fetch_add(1, Ordering::Relaxed);
+    Ok(words.into())
+}
+
+/// Each opcode with its operands.
+fn instructions(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+    let mut rest = &module[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let head = *rest.first()?;
+        let (instruction, later) = rest.split_at(head as usize >> 16);
+        rest = later;
+        Some((head & 0xffff, &instruction[1..]))
+    })
+}
+
+fn is_foreign_resource(instruction: (u32, &[u32]), slots: &[Slot]) -> bool {
+    match instruction {
+        (OP_VARIABLE, [_, _, class, ..]) => UNIFORM_CLASSES.contains(class),
+        (OP_DECORATE, &[_, BINDING, binding]) => !slots.iter().any(|slot| slot.binding == binding),
+        (OP_DECORATE, &[_, DESCRIPTOR_SET, set]) => set != 0,
+        _ => false,
+    }
+}
+
+/// GLSL has `double` without being asked, and a driver may crash on a type that was not enabled.
+fn needed_feature(instruction: (u32, &[u32])) -> Option<&'static str> {
+    let (OP_CAPABILITY, [capability]) = instruction else { return None };
+    OPTIONAL_TYPES.iter().find(|row| row.0 == *capability).map(|row| row.1)
+}
