@@ -58,6 +58,11 @@ uint $padded(uint i) {{ return i + i / 32u; }}
         )
     }
 
+    /// Whether an element of `words` may be stored by other threads than its own.
+    fn regroups(&self, words: u32) -> bool {
+        (2..=self.regrouped_words).contains(&words)
+    }
+
     /// Words in the widest access that an element of `words` allows.
     pub fn vector(&self, words: u32) -> u32 {
         if self.wide { 1 << words.trailing_zeros().min(2) } else { 1 }
@@ -149,6 +154,11 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         source.text.load_tile += &format!("        {}\n", transfer.load(for_each_row));
         source.text.load_cell += &format!("        {}\n", transfer.load(|load| load));
     }
+    if mode == Mode::Update && source.layout.regroups(words) {
+        // Another thread stores over these words, and `barrier` orders only shared memory.
+        source.text.load_tile += "        groupMemoryBarrier();\n";
+        source.text.load_cell += "        groupMemoryBarrier();\n";
+    }
     if mode.writes() {
         source.text.after_row += &format!("    {}\n", store(&source.layout, &transfer));
     }
@@ -165,7 +175,7 @@ fn for_each_row(load: String) -> String {
 fn store(layout: &Layout, transfer: &Transfer) -> String {
     let Transfer { binding, words, held, .. } = transfer;
     let if_live = |store: String| format!("if ($live) {{ {store} }}");
-    if *words == 1 || *words > layout.regrouped_words {
+    if !layout.regroups(*words) {
         return if_live(transfer.store());
     }
     let regrouped = format!(

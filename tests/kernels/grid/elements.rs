@@ -182,3 +182,22 @@ fn a_kernel_turns_a_count_into_an_indirect_command() {
         rig.run();
     });
 }
+
+/// The new value does not depend on the old, so only a fence keeps the store behind the load.
+#[test]
+fn an_update_reads_a_wide_element_before_another_thread_stores_over_it() {
+    with_each_tuning(|gpu| {
+        for channels in [3, 16] {
+            let values = random_words(1, 20_000 * channels);
+            let mut rig = Rig::new(gpu);
+            let pool = rig.input("pool", &values, &cut(&[], 1));
+            let old = rig.output::<u32>("old", values.len(), &Cut::WHOLE);
+            let body = format!("old = v; for (uint c = 0; c < {channels}; c++) v[c] = 0;");
+            let kernel = Kernel::new("take", 20_000, &body).update("v", pool).output("old", old);
+            rig.graph.add(kernel.channels("v", channels).channels("old", channels)).unwrap();
+            rig.expect("old", &values);
+            rig.expect("pool", &vec![0u32; values.len()]);
+            rig.run();
+        }
+    });
+}
