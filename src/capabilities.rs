@@ -125,7 +125,7 @@ impl Capabilities {
         self.lowered_to(Self { group_count: [groups.max(1); 3], ..self })
     }
 
-    /// Replaces the row of the tuning table.
+    /// Replaces the row of the tuning table. Nothing checks that its settings are as their docs ask.
     #[cfg(any(test, feature = "unstable-tuning"))]
     #[doc(hidden)]
     #[must_use]

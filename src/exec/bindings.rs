@@ -26,8 +26,10 @@ impl Span {
     ///
     /// # Safety
     /// For every job that this is bound to:
-    /// - The buffer is of the job's device, has memory, holds these bytes, and has the
-    ///   [usage](crate::Plan::usage) that the import needs.
+    /// - The buffer is of the job's device, has memory, is not protected, holds these bytes, and
+    ///   has the [usage](crate::Plan::usage) that the import needs.
+    /// - The `Gpu`'s queue family owns it while the work runs, or it is shared concurrently.
+    /// - If you map it and its memory is not coherent, you flush and invalidate it yourself.
     /// - It is alive whenever the job is recorded or submitted with it bound, and until that
     ///   work has ended.
     /// - Its memory is not also bound to the job through another `VkBuffer`, if either is written.

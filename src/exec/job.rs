@@ -157,15 +157,16 @@ impl Job {
     /// As for [`submit`](Self::submit), but no queue is needed. Nothing is recorded then.
     ///
     /// # Safety
-    /// - `commands` is of this device and its queue family, is recording outside a render pass,
-    ///   is not protected, and no other thread uses its pool meanwhile.
+    /// - `commands` is of this device and its queue family, is recording outside a render pass
+    ///   and outside conditional rendering, is not protected, and no other thread uses its pool meanwhile.
     /// - The declared uses are true, and runs of this job don't overlap on different queues.
     /// - Work on other queues, such as jobs [submitted](Self::submit) to the `Gpu`'s, is ordered
     ///   against the recording by you, if either writes bytes that the other uses.
     /// - While a submission of the recording is pending, you don't bind, set, submit or drop the
     ///   job or read its timings, and you don't read or write its [`Buffer`](crate::Buffer)s
     ///   through ashsift. Reading one afterwards without a queue needs a declared host read.
-    /// - Once you have bound or dropped the job, you don't submit the recording again.
+    /// - Binding or dropping the job makes `commands` invalid, even while it is still recording.
+    ///   From then on you only reset or free it.
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;

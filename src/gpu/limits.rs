@@ -55,11 +55,12 @@ impl Limits {
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties { max_buffer_size: u64::MAX, ..Default::default() };
         // SAFETY: the caller's promise.
         let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
-        if lists(&extensions.check("vkEnumerateDeviceExtensionProperties")?, ash::khr::maintenance4::NAME) {
+        let extensions = extensions.check("vkEnumerateDeviceExtensionProperties")?;
+        if version >= (1, 3) || lists(&extensions, ash::khr::maintenance4::NAME) {
             chain = chain.push_next(&mut buffers);
         }
-        // SAFETY: both instance and device have Vulkan 1.1, and each structure is part of that or
-        // of an extension that the device listed.
+        // SAFETY: both instance and device have Vulkan 1.1, and each structure is part of the
+        // device's version or of an extension that it listed.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
 
         let needed =

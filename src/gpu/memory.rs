@@ -16,7 +16,8 @@ use crate::error::{Error, Result};
 ///
 /// # Safety
 /// An [`Allocation`] must meet its request's requirements and location, be memory of the
-/// `Gpu`'s device, and be used for nothing else until it is passed to [`free`](Self::free).
+/// `Gpu`'s device, and stay valid, mapped if it was, and used for nothing else until it is passed
+/// to [`free`](Self::free). It holds a buffer, so keep it `bufferImageGranularity` from your images.
 pub unsafe trait Allocator: Send + Sync + 'static {
     /// Finds memory for one buffer. ashsift binds the buffer itself.
     fn allocate(&self, request: &AllocationRequest<'_>)

@@ -45,7 +45,7 @@ impl DeviceOptions {
     }
 
     /// Creates pipelines through `cache`, which must not have been created as externally
-    /// synchronized.
+    /// synchronized. Don't merge other caches into it while a program is being created.
     pub fn pipeline_cache(self, cache: vk::PipelineCache) -> Self {
         Self { pipeline_cache: cache, ..self }
     }

@@ -11,6 +11,8 @@ const HEADER_WORDS: usize = 5;
 mod op {
     pub const ENTRY_POINT: u32 = 15;
     pub const EXECUTION_MODE: u32 = 16;
+    pub const TYPE_INT: u32 = 21;
+    pub const TYPE_FLOAT: u32 = 22;
     pub const TYPE_STRUCT: u32 = 30;
     pub const TYPE_POINTER: u32 = 32;
     pub const CONSTANT: u32 = 43;
@@ -143,12 +145,16 @@ impl<'a> Module<'a> {
 
     /// Whether it has a specialization constant of one word, or a boolean one, with this id.
     pub fn has_constant(&self, id: u32) -> bool {
-        let is_wide = |target: u32| {
-            self.all(op::SPEC_CONSTANT).any(|constant| matches!(constant, [_, of, _, _] if *of == target))
+        let has_other_width = |target: u32| {
+            let Some(&[of, ..]) = self.all(op::SPEC_CONSTANT).find(|constant| constant.get(1) == Some(&target)) else {
+                return false;
+            };
+            let mut scalars = self.all(op::TYPE_INT).chain(self.all(op::TYPE_FLOAT));
+            !scalars.any(|scalar| scalar.starts_with(&[of, 32]))
         };
         self.decorations
             .iter()
-            .any(|(&(target, kind), &value)| kind == decoration::SPEC_ID && value == id && !is_wide(target))
+            .any(|(&(target, kind), &value)| kind == decoration::SPEC_ID && value == id && !has_other_width(target))
     }
 
     pub fn needs(&self, entry: &str, constants: &[(u32, u32)]) -> Result<Needs> {

@@ -60,6 +60,7 @@ impl SpirvKernel {
     /// With all that the other methods go on to state:
     /// - The module is valid for the device as it was created. For [`Gpu::headless`](crate::Gpu::headless)
     ///   that means Vulkan 1.1, so SPIR-V up to 1.3, and no optional feature or extension.
+    /// - Its shared memory and each side of its workgroup are within the device's limits.
     /// - It touches only the stated buffers, within their views and in the stated way, and reads
     ///   no push constant past those that are given.
     pub unsafe fn new(name: &str, spirv: &[u8], groups: [u32; 3]) -> Self {
@@ -122,7 +123,7 @@ impl SpirvKernel {
             let problem = match bytes[..].try_into() {
                 Err(_) => format!("is given {} bytes, but must have 4", bytes.len()),
                 Ok(_) if constants.iter().any(|earlier| earlier.0 == *id) => "is set twice".to_owned(),
-                Ok(_) if !module.has_constant(*id) => "is not in the SPIR-V, or is wider than 4 bytes".to_owned(),
+                Ok(_) if !module.has_constant(*id) => "is not in the SPIR-V, or is not 4 bytes wide".to_owned(),
                 Ok(word) => {
                     constants.push((*id, u32::from_ne_bytes(word)));
                     continue;

@@ -51,11 +51,12 @@ impl OwnedInstance {
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let switches = SYNCHRONIZATION_SWITCHES.map(switched_on);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&switches);
+        let has_settings = validation && lists(&layer_extensions(entry)?, layer_settings::NAME);
         if validation {
             extensions.push(debug_utils::NAME.as_ptr());
             info = info.enabled_layer_names(&layers);
-            info = if lists(&layer_extensions(entry)?, layer_settings::NAME) {
-                // The layer reads these without the extension enabled, which an older loader would refuse.
+            info = if has_settings {
+                extensions.push(layer_settings::NAME.as_ptr());
                 info.push_next(&mut settings)
             } else {
                 extensions.push(validation_features::NAME.as_ptr());
@@ -64,7 +65,13 @@ impl OwnedInstance {
         }
 
         // SAFETY: the layer and the extensions were listed, or come with that layer.
-        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
+        let create = |names| unsafe { entry.create_instance(&info.enabled_extension_names(names), None) };
+        let created = match create(&extensions) {
+            // A loader older than that last extension refuses it. The layer reads the settings all the same.
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if has_settings => create(&extensions[..extensions.len() - 1]),
+            created => created,
+        };
+        let raw = match created {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
                 return Err(Error::NoDevice { reason: format!("no Vulkan driver was found. {DRIVER_ADVICE}") });
             }
