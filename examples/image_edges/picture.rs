@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn every_kind_of_png_reads_as_rgba() {
-        let cases: [(ColorType, BitDepth, &[u8], [[u8; 4]; 2]); 6] = [
+        let cases: [(_, _, &[u8], _); 6] = [
             (ColorType::Grayscale, BitDepth::One, &[0b0100_0000], [[0, 0, 0, 255], [255; 4]]),
             (ColorType::Grayscale, BitDepth::Sixteen, &[1, 1, 9, 9], [[1, 1, 1, 255], [9, 9, 9, 255]]),
             (ColorType::GrayscaleAlpha, BitDepth::Eight, &[1, 2, 3, 4], [[1, 1, 1, 2], [3, 3, 3, 4]]),
