@@ -36,13 +36,47 @@ void move_dense(Tile tile, uint own_bits, uint own_target) {
     }
 }
 
+// Moves the first `count` elements that the pool lists to the positions from `target` on.
+void move_words(uint count, uint target) {
+    const uint LOADS = WORDS == 1u ? POOL_WORDS : IN_FLIGHT;
+    uint words = count * WORDS;
+    for (uint base = thread; base < words; base += THREADS * LOADS) {
+        uint fetched[LOADS];
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            uint at = base + i * THREADS;
+            fetched[i] = at < words ? fetch(pool[padded(at / WORDS)], at % WORDS) : 0u;
+        }
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            if (base + i * THREADS < words) WORD(OUTPUT, target * WORDS + base + i * THREADS) = fetched[i];
+        }
+    }
+}
+
+// The quads in an element, or 0 if it is not made of whole ones.
+const uint QUADS = WIDTH % 4u == 0u ? WIDTH / 4u : 0u;
+
+// The same for such elements, where both views are aligned.
+void move_quads(uint count, uint target) {
+    const uint LOADS = 4u;
+    uint each = max(QUADS, 1u), quads = count * each;
+    for (uint base = thread; base < quads; base += THREADS * LOADS) {
+        uvec4 fetched[LOADS];
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            uint at = min(base + i * THREADS, quads - 1u);
+            fetched[i] = QUAD(INPUT, pool[padded(at / each)] * each + at % each);
+        }
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            if (base + i * THREADS < quads) QUAD(OUTPUT, target * each + base + i * THREADS) = fetched[i];
+        }
+    }
+}
+
 // The kept elements are listed in shared memory, as many at a time as fit. Consecutive threads
 // then write consecutive words, and only kept elements are read.
 void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
     uint share = div_ceil(landing.count, gl_NumWorkGroups.y);
     uint begin = landing.begin + gl_WorkGroupID.y * share;
     uint end = min(begin + share, landing.begin + landing.count);
-    const uint LOADS = WORDS == 1u ? POOL_WORDS : IN_FLIGHT;
     for (; begin < end; begin += POOL_SIZE) {
         uint stop = min(begin + POOL_SIZE, end);
         barrier();
@@ -50,17 +84,11 @@ void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
             if (rank >= begin) pool[padded(rank - begin)] = tile.start + thread * THREAD_ELEMENTS + findLSB(bits);
         }
         barrier();
-        uint words = (stop - begin) * WORDS;
-        uint target = (landing.target + begin - landing.begin) * WORDS;
-        for (uint base = thread; base < words; base += THREADS * LOADS) {
-            uint fetched[LOADS];
-            [[unroll]] for (uint i = 0u; i < LOADS; i++) {
-                uint at = base + i * THREADS;
-                fetched[i] = at < words ? fetch(pool[padded(at / WORDS)], at % WORDS) : 0u;
-            }
-            [[unroll]] for (uint i = 0u; i < LOADS; i++) {
-                if (base + i * THREADS < words) WORD(OUTPUT, target + base + i * THREADS) = fetched[i];
-            }
+        uint target = landing.target + begin - landing.begin;
+        if (QUADS != 0u && ALIGNED(INPUT) && ALIGNED(OUTPUT)) {
+            move_quads(stop - begin, target);
+        } else {
+            move_words(stop - begin, target);
         }
     }
 }

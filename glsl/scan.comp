@@ -11,7 +11,16 @@ void main() {
     Tile tile = this_tile();
     if (is_dead(tile)) return;
 
-    Sum share = DIRECT != 0u ? share_of_tiles(this_piece(), 0u, tile.index) : share_before(tile.index);
+    Sum share;
+    if (DIRECT == 0u) {
+        share = share_before(tile.index);
+    } else {
+        share = SEGMENTED != 0u ? share_of_tail(tile) : share_of_tiles(this_piece(), 0u, tile.index);
+    }
     Scanned owners = workgroup_scan(begin_scan(tile), share);
-    finish_scan(tile, owners.shares, owners);
+    Sum before = owners.shares;
+    if (DIRECT != 0u && SEGMENTED != 0u) {
+        if (!before.restarts) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
+    }
+    finish_scan(tile, before, owners);
 }

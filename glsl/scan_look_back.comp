@@ -97,9 +97,12 @@ uint look_back(uint end) {
 
 void main() {
     // Tickets follow the order in which workgroups really start, whatever their ids.
-    if (thread == 0u) pool[0] = atomicAdd(WORD(STATE, 0u), 1u);
-    barrier();
-    uint ticket = pool[0];
+    uint ticket = gl_WorkGroupID.x;
+    if (has(OPTION_TICKETS)) {
+        if (thread == 0u) pool[0] = atomicAdd(WORD(STATE, 0u), 1u);
+        barrier();
+        ticket = pool[0];
+    }
     uint lag = LAGGED != 0u ? pc.value : 0u;
     Piece piece = this_piece();
 
@@ -109,9 +112,10 @@ void main() {
     Tile tile = tile_of(piece, ticket - lag);
     if (ticket < lag || is_dead(tile)) return;
 
-    Scanned owners = workgroup_scan(begin_scan(tile), NOTHING);
+    Sum tail = share_of_tail(tile);
+    Scanned owners = workgroup_scan(begin_scan(tile), tail);
     if (lag == 0u) publish(tile.index, owners.total, false);
-    Sum before = Sum(look_back(tile.index), false);
+    Sum before = Sum(owners.shares.restarts ? owners.shares.value : look_back(tile.index), false);
     publish(tile.index, join(before, owners.total), true);
     finish_scan(tile, before, owners);
 }

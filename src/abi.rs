@@ -100,6 +100,8 @@ pub(crate) mod option {
         INCLUSIVE = 16;
         /// Workgroups take the tiles from last to first.
         REVERSE = 32;
+        /// Workgroups take the tiles in the order in which they start.
+        TICKETS = 64;
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Tuning {
     pub reduce_groups: u32,
     /// Loads that a thread of Compact has in flight: a power of two, up to 32.
     pub gather_loads: u32,
+    /// Words of each element that one workgroup of Compact moves. More share a tile of wider ones.
+    pub gather_words: u32,
     /// The single-pass scan, where it pays.
     pub look_back: Option<LookBack>,
     /// The shape of users' grid kernels.
@@ -86,6 +88,9 @@ pub struct LookBack {
     pub min_tiles: u32,
     /// How many tiles the summing runs ahead of the scanning. They must stay in the cache.
     pub lag: u32,
+    /// Whether a counter hands out the tiles. Without, they go by workgroup id, which saves a trip
+    /// to memory, but falls back all the time unless workgroups start in order.
+    pub tickets: bool,
     /// How often a workgroup looks at an earlier tile before it sums that tile itself.
     pub polls: u32,
     /// If not 0, one tile in this many never publishes, as if its workgroup had been
@@ -110,7 +115,8 @@ impl Tuning {
             indirect_groups: 256,
             reduce_groups: 4096,
             gather_loads: 8,
-            look_back: Some(LookBack { threads: 128, min_tiles: 512, lag: 0, polls: 32, withhold: 0 }),
+            gather_words: 4,
+            look_back: Some(LookBack { threads: 128, min_tiles: 512, lag: 0, tickets: true, polls: 32, withhold: 0 }),
             grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
             table: TableTuning { threads: 256, words: 8, steps: 400 },
         };
@@ -123,7 +129,14 @@ impl Tuning {
                 direct_tiles: 8,
                 flat_tiles: 2048,
                 reverse: true,
-                look_back: Some(LookBack { threads: 128, min_tiles: 2048, lag: 192, polls: 64, withhold: 0 }),
+                look_back: Some(LookBack {
+                    threads: 128,
+                    min_tiles: 2048,
+                    lag: 192,
+                    tickets: false,
+                    polls: 64,
+                    withhold: 0,
+                }),
                 ..other
             },
             DeviceKind::Software => Self {

@@ -11,7 +11,7 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
 
   --ops A,B       What to time beside `copy`. Besides the default ones, there are
                   compact_P and compact_P_clustered, which keep P percent, compact_64_bytes,
-                  grid_vec3, grid_vec4 and grid_flags.
+                  scan_segmented_long, which is one segment, grid_vec3, grid_vec4 and grid_flags.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.
@@ -108,6 +108,8 @@ fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
         ("table_words", _) => tuning.table.words = value,
         ("table_steps", _) => tuning.table.steps = value,
         ("gather_loads", _) => tuning.gather_loads = value,
+        ("gather_words", _) => tuning.gather_words = value,
+        ("tickets", Some(look_back)) => look_back.tickets = value != 0,
         ("min_tiles", Some(look_back)) => look_back.min_tiles = value,
         ("look_back_threads", Some(look_back)) => look_back.threads = value,
         ("lag", Some(look_back)) => look_back.lag = value,

@@ -19,7 +19,8 @@ pub fn find(name: &str) -> Option<Build> {
         "flag_offsets_bits" => flag_offsets_bits,
         "scan" => scan,
         "scan_f32" => scan_f32,
-        "scan_segmented" => scan_segmented,
+        "scan_segmented" => |setup| scan_segmented(setup, STARTS),
+        "scan_segmented_long" => |setup| scan_segmented(setup, Kind::Flags { permille: 0 }),
         "reduce" => reduce,
         "segmented_layout" => segmented_layout,
         "compact_64_bytes" => |setup| compact::<[u32; 16]>(setup, HALF),
@@ -91,9 +92,9 @@ fn scan_f32(mut setup: Setup) -> Result<Case> {
     })
 }
 
-fn scan_segmented(mut setup: Setup) -> Result<Case> {
+fn scan_segmented(mut setup: Setup, kind: Kind) -> Result<Case> {
     let len = setup.len;
-    let ((input, values), (flags, starts)) = (setup.input::<u32>(Kind::Words, len)?, setup.input::<u32>(STARTS, len)?);
+    let ((input, values), (flags, starts)) = (setup.input::<u32>(Kind::Words, len)?, setup.input::<u32>(kind, len)?);
     let (output, sums) = setup.output(len)?;
     setup.graph.add(Scan::<u32>::sum(input, output).segmented(flags))?;
     setup.finish(len * 12, move || {

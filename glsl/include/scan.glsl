@@ -20,6 +20,8 @@ uint own_sums[ROWS];
 Sum begin_scan(Tile tile) {
     if (IN_PLACE != 0u) {
         load_OUTPUT(tile, decode(IDENTITY), values);
+        // Another thread may store over these words, and barrier() orders only shared memory.
+        groupMemoryBarrier();
     } else {
         load_INPUT(tile, decode(IDENTITY), values);
     }

@@ -55,6 +55,15 @@ Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own
     return owned;
 }
 
+// This thread's share of the last THREADS elements before the tile. If a segment starts among
+// those, as it mostly does where segments are short, nothing further back matters.
+Sum share_of_tail(Tile tile) {
+    if (SEGMENTED == 0u || tile.index == 0u) return NOTHING;
+    uint at = tile.start - THREADS + thread, bit = pc.flag_bit + at;
+    uint flag = PACKED != 0u ? WORD(FLAGS, bit / 32u) >> (bit % 32u) & 1u : WORD(FLAGS, at);
+    return Sum(encode(WORD(INPUT, at)), flag != 0u);
+}
+
 // This thread's share of the sum of the tiles from `first` up to `end`, for workgroup_total.
 // Every thread of the workgroup must call this.
 Sum share_of_tiles(Piece piece, uint first, uint end) {

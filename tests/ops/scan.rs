@@ -156,7 +156,7 @@ fn the_fallback_gives_the_same_result_when_tiles_never_publish() {
         for (threads, serial, lag, withhold) in
             [(8, false, 0, 3), (8, false, 4, 1), (8, true, 0, 2), (128, false, 4, 3)]
         {
-            let look_back = Some(LookBack { threads, min_tiles: 0, lag, polls: 2, withhold });
+            let look_back = Some(LookBack { threads, min_tiles: 0, lag, tickets: withhold != 3, polls: 2, withhold });
             let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(serial) }));
             let len = threads as usize * 32 * 40 + 1;
             // About one tile in three has a start.

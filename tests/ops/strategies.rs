@@ -22,7 +22,14 @@ pub fn tiny_tuning(serial: bool) -> Tuning {
         indirect_groups: 2,
         reduce_groups: 20,
         gather_loads: 4,
-        look_back: Some(LookBack { threads: 8, min_tiles: 20, lag: if serial { 0 } else { 5 }, polls: 4, withhold: 0 }),
+        look_back: Some(LookBack {
+            threads: 8,
+            min_tiles: 20,
+            lag: if serial { 0 } else { 5 },
+            tickets: true,
+            polls: 4,
+            withhold: 0,
+        }),
         ..Tuning::of(DeviceKind::Other)
     }
 }

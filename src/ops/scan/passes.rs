@@ -30,8 +30,7 @@ impl Passes<'_> {
         self.reserve_all(graph, &tuning);
 
         // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        // With segments, re-reading takes barriers, and is slower than another dispatch.
-        if tiling.fits(if self.in_place || self.flags.is_some() { 1 } else { tuning.direct_tiles }) {
+        if tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
             let bits = self.flags.map(Bits::given);
             let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
                 self.bind_scan(bits.as_ref(), piece, dispatch)
@@ -79,7 +78,7 @@ impl Passes<'_> {
         let dispatches = tiling.dispatches(graph, Spread { spare: lag, ..Spread::EVEN }, |piece, dispatch| {
             self.bind_scan(bits, piece, dispatch);
             (dispatch.push.value, dispatch.push.room) = (lag, tiling.tiles());
-            dispatch.bind(slot::STATE, state);
+            dispatch.bind(slot::STATE, state).option(option::TICKETS, settings.tickets);
         })?;
         let shader = self.look_back_shader(&graph.capabilities().tuning(), settings, bits.is_some_and(Bits::is_packed));
         graph.add_pass("look back", shader, dispatches);
