@@ -56,10 +56,12 @@ fn assert_shown_as(given: [&str; 3], [graph, operation, buffer]: [&str; 3]) {
             (ObjectType::QUERY_POOL, &format!("{graph} timestamps")),
             (ObjectType::DESCRIPTOR_POOL, graph),
             (ObjectType::COMMAND_POOL, graph),
-            (ObjectType::PIPELINE, "fill"),
         ] {
             assert!(calls.contains(&Call::Name(kind, name.to_owned())), "no {kind:?} is called {name:?}");
         }
+        // A pipeline is named for its shader, of which a CPU driver gets the serial twin.
+        let is_named = |shader: &str| calls.contains(&Call::Name(ObjectType::PIPELINE, shader.to_owned()));
+        assert!(is_named("fill") || is_named("serial_fill"));
         let created = calls.iter().filter(|call| matches!(call, Call::Fallible(name) if name.starts_with("vkCreate")));
         assert_eq!(calls.iter().filter(|call| matches!(call, Call::Name(..))).count(), created.count());
     });
