@@ -52,6 +52,14 @@ struct EmbeddingManual;
 #[doc = include_str!("../docs/install.md")]
 struct InstallManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/operations.md")]
+struct OperationsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct ArchitectureManual;
+
 /// The tuning table, for this repository's tests and benchmarks. It may change in any release.
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
