@@ -71,7 +71,7 @@ fn a_table_can_stand_on_the_bytes_of_a_computed_one() {
         let halves = Table::new(&words, Layout::new(Format::of::<[u16; 2]>()).byte_offset(2).len(3)).unwrap();
         assert_eq!((&halves + 1).to_vec::<u16>(gpu).unwrap(), [0x301, 0x103, 0x301, 0x204, 0x301, 0x305]);
         let second =
-            Table::new(&halves.swizzle(&[1]), Layout::new(Format::of::<u8>()).byte_offset(4).constant()).unwrap();
+            Table::new(halves.swizzle(&[1]), Layout::new(Format::of::<u8>()).byte_offset(4).constant()).unwrap();
         assert_eq!((Table::sequence(2) + second).to_vec::<i32>(gpu).unwrap(), [3, 4]);
         assert!(words.vector().is_err());
     });
