@@ -31,23 +31,27 @@ void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
 
 void main() {
     Tile tile = this_tile();
-    if (is_dead(tile)) return;
+    uint mark = next_mark();
+    if (is_dead(tile)) {
+        post_nothing(mark);
+        return;
+    }
 
     uint start = has(OPTION_START) ? WORD(START, 0u) : 0u;
     Mask mask = read_mask(tile);
     uint first = tile.start + thread * THREAD_ELEMENTS;
     uint end = min(first + THREAD_ELEMENTS, tile.start + tile.len);
-    uint owned = bitCount(mask.bits);
     if (mask.wide) {
-        owned = 0u;
+        uint owned = 0u;
         for (uint at = first; at < end; at++) owned += WORD(INPUT, at);
+        Scanned owners = workgroup_scan_values(owned, 0u);
+        mask.rank = owners.before.value;
+        mask.count = owners.total.value;
     }
+    place(tile, mark, mask);
+    if (tile.last && thread == 0u && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + mask.before + mask.count;
 
-    Scanned owners = workgroup_scan_values(owned, mask.share);
-    uint before_tile = start + owners.shares.value;
-    uint offset = before_tile + owners.before.value;
-    if (tile.last && thread == 0u && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = before_tile + owners.total.value;
-
+    uint offset = start + mask.before + mask.rank;
     if (mask.wide) {
         for (uint at = first; at < end; at++) {
             WORD(OUTPUT, at) = offset;

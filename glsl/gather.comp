@@ -95,19 +95,22 @@ void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
 
 void main() {
     Tile tile = this_tile();
-    if (is_dead(tile)) return;
+    uint mark = next_mark();
+    if (is_dead(tile)) {
+        post_nothing(mark);
+        return;
+    }
 
     uint start = start_position();
     Mask mask = read_mask(tile);
-    Scanned owners = workgroup_scan_values(bitCount(mask.bits), mask.share);
-    uint before = owners.shares.value, kept = owners.total.value;
-    if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, before + kept);
+    place(tile, mark, mask);
+    if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, mask.before + mask.count);
 
-    Landing landing = landing_of(start, before, kept);
+    Landing landing = landing_of(start, mask.before, mask.count);
     if (landing.count == 0u) return;
-    if (WORDS == 1u && tile.len == TILE && landing.count == kept && kept > DENSE) {
-        move_dense(tile, mask.bits, landing.target + owners.before.value);
+    if (WORDS == 1u && tile.len == TILE && landing.count == mask.count && mask.count > DENSE) {
+        move_dense(tile, mask.bits, landing.target + mask.rank);
     } else {
-        move_listed(tile, mask.bits, owners.before.value, landing);
+        move_listed(tile, mask.bits, mask.rank, landing);
     }
 }

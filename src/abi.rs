@@ -18,6 +18,9 @@ pub(crate) const THREAD_ELEMENTS: u32 = 32;
 /// A GPU's cache line. Descriptors start on one, so that a shader can tell where the lines lie.
 pub(crate) const LINE_WORDS: u32 = 32;
 
+/// The most slots of a board that one thread reads.
+pub(crate) const BOARD_SLOTS: u32 = 4;
+
 /// Bindings that a shader can be told the misalignment of, at one byte each.
 pub(crate) const SHIFTED_BINDINGS: u32 = 16;
 
@@ -44,7 +47,7 @@ pub(crate) mod binding {
         TOTAL = 8;
         /// Compact's count before clamping.
         PASSED = 9;
-        /// The look-back's ticket and published sums.
+        /// The sums that workgroups publish for each other: the look-back's, or a board.
         STATE = 10;
     }
 }
@@ -66,7 +69,7 @@ pub(crate) mod constant {
         PACKED = 6;
         /// Whether flags are added up as they are, rather than counted if nonzero.
         SUMMED = 7;
-        /// Whether a workgroup re-reads earlier tiles, rather than their sums.
+        /// Whether no earlier pass has left sums, so that a workgroup uses a board or re-reads tiles.
         DIRECT = 8;
         /// Whether the input is read through the output's binding.
         IN_PLACE = 9;
@@ -78,7 +81,7 @@ pub(crate) mod constant {
         IN_FLIGHT = 12;
         /// Whether the look-back can have a lag. See `LookBack::lag`.
         LAGGED = 13;
-        /// See `LookBack::polls`.
+        /// See `LookBack::polls` and `Board::polls`.
         POLLS = 14;
         /// See `LookBack::withhold`.
         WITHHOLD = 15;
@@ -102,6 +105,8 @@ pub(crate) mod option {
         REVERSE = 32;
         /// Workgroups take the tiles in the order in which they start.
         TICKETS = 64;
+        /// `STATE` is bound to a board.
+        BOARD = 128;
     }
 }
 
@@ -166,10 +171,12 @@ push_constants! {
 
 /// All of the above, as GLSL.
 pub(crate) fn glsl() -> String {
-    let mut text = format!(
-        "#define THREAD_ELEMENTS {THREAD_ELEMENTS}u\n#define LINE_WORDS {LINE_WORDS}u\n#define LOCAL_SIZE_ID {}\n",
-        constant::LOCAL_SIZE
-    );
+    let mut text = format!("#define LOCAL_SIZE_ID {}\n", constant::LOCAL_SIZE);
+    for (name, value) in
+        [("THREAD_ELEMENTS", THREAD_ELEMENTS), ("LINE_WORDS", LINE_WORDS), ("BOARD_SLOTS", BOARD_SLOTS)]
+    {
+        text += &format!("#define {name} {value}u\n");
+    }
     for (prefix, table) in
         [("BINDING", binding::ALL), ("OPTION", option::ALL), ("OPERATOR", operator::ALL), ("SCALAR", scalar::ALL)]
     {

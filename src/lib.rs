@@ -64,5 +64,5 @@ struct ArchitectureManual;
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::tuning::{DeviceKind, GridTuning, LookBack, TableTuning, Tuning};
+    pub use crate::tuning::{Board, DeviceKind, GridTuning, LookBack, TableTuning, Tuning};
 }

@@ -29,6 +29,8 @@ pub struct Tuning {
     /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
     /// before its own.
     pub direct_tiles: u32,
+    /// One dispatch for more tiles than that, where it pays.
+    pub board: Option<Board>,
     /// Up to this many tile sums are added up by each workgroup that needs them, which saves
     /// the dispatch that would scan them.
     pub flat_tiles: u32,
@@ -79,6 +81,21 @@ pub struct GridTuning {
     pub wide: bool,
 }
 
+/// Settings of a dispatch whose workgroups post their sums for each other. It is only fast where
+/// host-visible memory is on the device. Serial tiles don't use it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Board {
+    /// The fewest tiles that it pays for: at least 2.
+    pub min_tiles: u32,
+    /// The most.
+    pub tiles: u32,
+    /// The most for a reduction, in which only the last workgroup waits.
+    pub reduce_tiles: u32,
+    /// How often a workgroup looks at the board before it reads the earlier tiles itself. Tests
+    /// force that with 0.
+    pub polls: u32,
+}
+
 /// Settings of the single-pass scan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LookBack {
@@ -110,6 +127,7 @@ impl Tuning {
             copy_threads: 256,
             copy_quads: 4,
             direct_tiles: 4,
+            board: None,
             flat_tiles: 1024,
             reverse: false,
             indirect_groups: 256,
@@ -127,6 +145,7 @@ impl Tuning {
                 gather_loads: 16,
                 reduce_groups: 1024,
                 direct_tiles: 8,
+                board: Some(Board { min_tiles: 3, tiles: 256, reduce_tiles: 4096, polls: 1024 }),
                 flat_tiles: 2048,
                 reverse: true,
                 look_back: Some(LookBack {

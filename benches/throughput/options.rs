@@ -89,6 +89,16 @@ impl Options {
 }
 
 fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
+    if let (Some(field), Some(board)) = (field.strip_prefix("board_"), &mut tuning.board) {
+        match field {
+            "min_tiles" => board.min_tiles = value,
+            "tiles" => board.tiles = value,
+            "reduce_tiles" => board.reduce_tiles = value,
+            "polls" => board.polls = value,
+            _ => bail!("the board has no field {field:?}; see src/tuning.rs"),
+        }
+        return Ok(());
+    }
     match (field, &mut tuning.look_back) {
         ("threads", _) => tuning.threads = value,
         ("serial_tile", _) => tuning.serial_tile = Some(value).filter(|&tile| tile > 0),

@@ -1,6 +1,7 @@
 // What the consumers of a mask start from: their tile's bits, and the count before the tile.
 #ifndef MASK_GLSL
 #define MASK_GLSL
+#include "board.glsl"
 #include "flags.glsl"
 #include "prefix.glsl"
 
@@ -25,18 +26,29 @@ uint recount(Tile tile) {
 }
 
 struct Mask {
-    uint bits;  // of the elements that this thread owns
-    uint share; // this thread's share of the count of all earlier tiles
-    bool wide;  // the tile has a flag above 1, so its bits do not tell the whole story
+    uint bits;   // of the elements that this thread owns
+    uint rank;   // the count before those, within the tile
+    uint count;  // of the tile
+    uint before; // the count of all earlier tiles, once `place` has been called
+    bool wide;   // the tile has a flag above 1, so the counts of its bits are too low
 };
 
-// Every thread of the workgroup must call this.
+// Every thread of the workgroup must call these two.
 Mask read_mask(Tile tile) {
-    uint mark = SUMMED != 0u && DIRECT == 0u ? WORD(FLAGS, wide_mark_of(tile.index)) : 0u;
+    uint marked = SUMMED != 0u && DIRECT == 0u ? WORD(FLAGS, wide_mark_of(tile.index)) : 0u;
     Flags flags = read_flags(tile);
-    uint share = DIRECT != 0u ? recount(tile) : share_before(tile.index).value;
-    if (SUMMED != 0u && DIRECT != 0u) mark = workgroup_total(Sum(uint(flags.wide), false)).value;
-    return Mask(flags.bits, share, mark != 0u && tile.len > 0u);
+    uint share = DIRECT != 0u ? uint(flags.wide) : share_before(tile.index).value;
+    Scanned owners = workgroup_scan_values(bitCount(flags.bits), share);
+    if (SUMMED != 0u && DIRECT != 0u) marked = owners.shares.value;
+    return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, marked != 0u && tile.len > 0u);
+}
+
+void place(Tile tile, uint mark, inout Mask mask) {
+    if (DIRECT == 0u) return;
+    post(mark, Sum(mask.count, false));
+    Sum before;
+    if (!collect(mark, before)) before = workgroup_total(Sum(recount(tile), false));
+    mask.before = before.value;
 }
 
 #endif

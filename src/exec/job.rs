@@ -227,6 +227,10 @@ impl Resources {
                 ResourceKind::Parameter { initial: Some(value) } => unsafe {
                     resources.write_parameter(resource.id.index, value)
                 },
+                // SAFETY: the job is new.
+                ResourceKind::Lasting => unsafe {
+                    resources.write_parameter(resource.id.index, &vec![0; resource.bytes as usize])
+                },
                 ResourceKind::Parameter { initial: None } if !uses.is_empty() => {
                     resources.unset.push(resource.id.index)
                 }

@@ -58,7 +58,8 @@ pub struct AllocationRequest<'a> {
 pub enum MemoryLocation {
     /// Only the device. Prefer device-local memory.
     Device,
-    /// The host writes it. It must be host-visible, host-coherent and mapped.
+    /// The host writes it. It must be host-visible, host-coherent and mapped. Prefer device-local
+    /// memory, because shaders read and write it too.
     Upload,
     /// The host reads it. It must be host-visible, host-coherent and mapped. Prefer cached memory.
     ReadBack,

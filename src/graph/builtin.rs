@@ -61,14 +61,14 @@ builtins! {
     CloseSegments = "close_segments": LIMIT, INPUT, OUTPUT, START, TOTAL;
     Copy = "copy": LIMIT, INPUT, OUTPUT, START;
     ElementTotal = "element_total": LIMIT, INPUT, FLAGS, TOTAL;
-    Expand = "expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL;
+    Expand = "expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, STATE;
     Fill = "fill": LIMIT, INPUT, OUTPUT;
-    Gather = "gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED;
+    Gather = "gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED, STATE;
     GroupCounts = "group_counts": LIMIT, OUTPUT;
     MaskBits = "mask_bits": LIMIT, FLAGS, SUMS;
     MaskWords = "mask_words": LIMIT, OUTPUT, FLAGS, SUMS;
     ReduceTotal = "reduce_total": LIMIT, GROUP_SUMS, TILE_PREFIXES, TOTAL;
-    Scan = "scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
+    Scan = "scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL, STATE;
     ScanLookBack = "scan_look_back": LIMIT, INPUT, OUTPUT, FLAGS, TOTAL, STATE;
     SerialCopy = "serial_copy": LIMIT, INPUT, OUTPUT, START;
     SerialExpand = "serial_expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL;
@@ -78,7 +78,7 @@ builtins! {
     SerialScan = "serial_scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
     SerialSums = "serial_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
     TilePrefixes = "tile_prefixes": INPUT, OUTPUT, SUMS;
-    TileSums = "tile_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
+    TileSums = "tile_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL, STATE;
 }
 
 impl Builtin {

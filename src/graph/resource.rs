@@ -68,6 +68,9 @@ pub(crate) enum ResourceKind {
         /// The value, if it needs no `set`.
         initial: Option<Arc<[u8]>>,
     },
+    /// Zeros in a new job, and from then on what its last run left. It lies with the parameters,
+    /// where the host can clear it: a job has no queue, and cannot tell which recording runs first.
+    Lasting,
 }
 
 impl ResourceKind {

@@ -99,6 +99,5 @@ fn gather_column(
         dispatches
             .extend(windows.iter().take_while(reachable).map(|window| for_window(piece, dispatch.clone(), window)));
     }
-    mask.add_pass(graph, "gather", Builtin::Gather.shader(&tuning).with(constant::WIDTH, width), dispatches);
-    Ok(())
+    mask.add_pass(graph, "gather", Builtin::Gather.shader(&tuning).with(constant::WIDTH, width), dispatches)
 }

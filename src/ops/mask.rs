@@ -1,6 +1,7 @@
 //! The one form in which operations consume flags: bits, and a count for each tile.
 //! `glsl/include/flags.glsl` and `mask.glsl` read it.
 
+use super::board;
 use super::operator::Operator;
 use super::prefix::{Prefix, TileSums};
 use crate::abi::{constant, option};
@@ -93,7 +94,7 @@ impl Bits {
 pub(super) struct Mask {
     pub tiling: Tiling,
     bits: Bits,
-    /// `None` for a small input, where each workgroup counts the earlier flags again.
+    /// `None` for a small input, whose consumers count the flags themselves.
     prefix: Option<Prefix>,
 }
 
@@ -103,7 +104,7 @@ impl Mask {
     pub fn new(graph: &mut Graph, tiling: Tiling, flags: &Elements, counting: Counting) -> Result<Self> {
         let tuning = graph.capabilities().tuning();
         let bits = Bits::counted(flags, counting);
-        if tiling.fits(tuning.direct_tiles) {
+        if tiling.fits(tuning.direct_tiles) || board::pays(&tuning, &tiling, Operator::COUNT) {
             graph.reserve(bits.counting_shader(&tuning));
             Prefix::reserve(graph, Operator::COUNT);
             return Ok(Self { tiling, bits, prefix: None });
@@ -131,16 +132,18 @@ impl Mask {
     }
 
     /// Adds a pass made of [`dispatches`](Self::dispatches).
-    pub fn add_pass(&self, graph: &mut Graph, name: &str, shader: Shader, dispatches: Vec<Dispatch>) {
-        let variant = |direct: bool| {
-            shader
-                .clone()
-                .with(constant::SUMMED, self.bits.counting == Counting::Sum)
-                .with(constant::DIRECT, direct)
-                .with(constant::PACKED, !direct || self.bits.flags.bits == 1)
-        };
-        graph.reserve(variant(self.prefix.is_some()));
-        graph.add_pass(name, variant(self.prefix.is_none()), dispatches);
+    pub fn add_pass(&self, graph: &mut Graph, name: &str, shader: Shader, mut dispatches: Vec<Dispatch>) -> Result<()> {
+        let tuning = graph.capabilities().tuning();
+        if board::pays(&tuning, &self.tiling, Operator::COUNT) {
+            board::attach(graph, &mut dispatches)?;
+        }
+        let shader = shader.with(constant::SUMMED, self.bits.counting == Counting::Sum);
+        let direct = board::direct(shader.clone(), &tuning).with(constant::PACKED, self.bits.flags.bits == 1);
+        let prepared = shader.with(constant::PACKED, true);
+        let (used, other) = if self.prefix.is_some() { (prepared, direct) } else { (direct, prepared) };
+        graph.reserve(other);
+        graph.add_pass(name, used, dispatches);
+        Ok(())
     }
 
     /// Adds the pass that writes the count before each flag.
@@ -153,8 +156,7 @@ impl Mask {
                 .bind_optional(slot::TOTAL, option::TOTAL, to.total.filter(|_| piece.may_end))
                 .option(option::INCLUSIVE, to.inclusive);
         })?;
-        self.add_pass(graph, "expand", Builtin::Expand.shader(&graph.capabilities().tuning()), dispatches);
-        Ok(())
+        self.add_pass(graph, "expand", Builtin::Expand.shader(&graph.capabilities().tuning()), dispatches)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The built-in operations. Each checks its arguments and adds passes; nothing here calls Vulkan.
 
+mod board;
 mod compact;
 mod flag_offsets;
 mod gather;

@@ -1,5 +1,6 @@
 //! [`Reduce`].
 
+use super::board;
 use super::operator::{Operator, Scalar};
 use super::prefix::{Prefix, TileSums};
 use crate::abi::{operator, option};
@@ -74,22 +75,34 @@ impl<T: Scalar> Operation for Reduce<T> {
         let capabilities = graph.capabilities();
         let tuning = capabilities.tuning();
         let tiles = extent.len.div_ceil(tuning.tile());
-        let per_group = if tiles <= tuning.direct_tiles { tiles } else { tiles.div_ceil(tuning.reduce_groups) };
+        let alone =
+            tuning.board.filter(|_| self.operator.is_exact()).map_or(tuning.direct_tiles, |own| own.min_tiles - 1);
+        let per_group = if tiles <= alone { tiles } else { tiles.div_ceil(tuning.reduce_groups) };
         let tiling =
             Tiling::new(&capabilities, &[input], extent, tuning.tile() * per_group.clamp(1, MAX_TILES_PER_GROUP));
         let [sum_tiles, sum_all] =
             [Builtin::TileSums, Builtin::ReduceTotal].map(|builtin| self.operator.specialize(builtin.shader(&tuning)));
+        let sum_at_once =
+            if tuning.board.is_some() { board::direct(sum_tiles.clone(), &tuning) } else { sum_tiles.clone() };
 
-        if tiling.fits(1) {
-            let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
+        let has_board = !tiling.fits(1)
+            && board::serves(&tuning, &tiling, self.operator)
+            && tuning.board.is_some_and(|own| tiles <= own.reduce_tiles);
+        if has_board || tiling.fits(1) {
+            let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
                 dispatch.bind(slot::INPUT, piece.of(input)).bind_optional(slot::TOTAL, option::TOTAL, Some(result));
             })?;
-            graph.add_pass("total", sum_tiles, dispatches);
+            if has_board {
+                board::attach(graph, &mut dispatches)?;
+            }
+            graph.add_pass("total", sum_at_once, dispatches);
+            graph.reserve(sum_tiles);
             graph.reserve(sum_all);
             Prefix::reserve(graph, self.operator);
             return Ok(());
         }
 
+        graph.reserve(sum_at_once);
         let sums = TileSums::new(graph, &tiling, self.operator)?;
         let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(input)).bind(slot::SUMS, sums.of(piece));

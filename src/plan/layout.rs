@@ -40,7 +40,7 @@ impl Layout {
             layout.places.push(match resource.kind {
                 ResourceKind::Import { .. } => Some((Home::Import(resource.id.index), 0)),
                 ResourceKind::Transient { .. } => None,
-                ResourceKind::Parameter { .. } => {
+                ResourceKind::Parameter { .. } | ResourceKind::Lasting => {
                     let offset = layout.parameter_bytes;
                     layout.parameter_bytes += resource.bytes.next_multiple_of(TRANSIENT_ALIGNMENT);
                     Some((Home::Parameters, offset))

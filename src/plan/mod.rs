@@ -114,7 +114,7 @@ impl Plan {
                     entry.enter(before, uses);
                     exit.order(uses, after);
                 }
-                ResourceKind::Transient { .. } => scratch |= uses,
+                ResourceKind::Transient { .. } | ResourceKind::Lasting => scratch |= uses,
                 ResourceKind::Parameter { .. } => {}
             }
         }

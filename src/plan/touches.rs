@@ -60,7 +60,7 @@ fn descriptor_start(graph: &Graph, range: &Range) -> Option<u64> {
     match graph.resources[range.resource.index].kind {
         // An import can be bound at any multiple of 4 bytes.
         ResourceKind::Import { .. } => Some(range.offset.saturating_sub(alignment - 4)),
-        ResourceKind::Transient { .. } => Some(range.offset / alignment * alignment),
+        ResourceKind::Transient { .. } | ResourceKind::Lasting => Some(range.offset / alignment * alignment),
         ResourceKind::Parameter { .. } => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Lengths just past each point at which an algorithm changes, on every row of the tuning table.
 
-use ashsift::unstable::{DeviceKind, LookBack, Tuning};
+use ashsift::unstable::{Board, DeviceKind, LookBack, Tuning};
 use ashsift::{Capabilities, Compact, FlagOffsets, Gpu, Reduce, Scan};
 
 use crate::strategies::tiny_tuning;
@@ -50,10 +50,12 @@ fn try_row(kind: DeviceKind) {
     with_gpu(|gpu| {
         let row = Tuning::of(kind);
         let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, ..own });
-        let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, ..row }));
+        let board = row.board.map(|own| Board { tiles: 12, reduce_tiles: 16, ..own });
+        let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, board, ..row }));
         let tuning = gpu.capabilities().fitted_tuning();
         let tile = tuning.tile() as usize;
-        for tiles in [1, tuning.direct_tiles as usize, 16] {
+        let boards = board.into_iter().flat_map(|own| [own.min_tiles as usize - 1, own.tiles as usize]);
+        for tiles in [1, tuning.direct_tiles as usize, 16].into_iter().chain(boards) {
             run_all(&gpu, tiles * tile, 0);
             run_all(&gpu, tiles * tile + 1, tiles % 4);
         }

@@ -1,5 +1,6 @@
 //! The built-in operations against their CPU versions.
 
+mod board;
 mod compact;
 mod edges;
 mod flag_offsets;

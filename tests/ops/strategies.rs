@@ -1,6 +1,6 @@
 //! Seeded random devices, lengths, chunkings and flags.
 
-use ashsift::unstable::{DeviceKind, LookBack, Tuning};
+use ashsift::unstable::{Board, DeviceKind, LookBack, Tuning};
 use ashsift::{Capabilities, Flags, Gpu, View};
 use bytemuck::Pod;
 use proptest::prelude::*;
@@ -17,6 +17,7 @@ pub fn tiny_tuning(serial: bool) -> Tuning {
         copy_threads: 8,
         copy_quads: 2,
         direct_tiles: 3,
+        board: (!serial).then_some(Board { min_tiles: 3, tiles: 10, reduce_tiles: 60, polls: 50 }),
         flat_tiles: 12,
         reverse: !serial,
         indirect_groups: 2,

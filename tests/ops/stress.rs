@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ashsift::unstable::{LookBack, Tuning};
+use ashsift::unstable::{Board, LookBack, Tuning};
 use ashsift::{Buffer, Compact, FlagOffsets, Gpu, Graph, Import, Job, Program, Reduce, Scan, View};
 
 use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
@@ -95,19 +95,18 @@ fn competitor(gpu: &Gpu) -> Job {
 
 /// Each run scans another window of one pool of words, so the data changes. Reading it all back
 /// would take too long, so the GPU sums the output, in which one wrong tile shows.
-fn repeat_look_back(gpu: &Gpu, segmented: bool, runs: usize) {
-    const LEN: usize = (1 << 24) + 77;
-    let (words, starts) = (random_words(1, LEN + runs), random_flags(2, LEN, 0.00002));
+fn repeat_scan(gpu: &Gpu, path: &str, len: usize, segmented: bool, runs: usize) {
+    let (words, starts) = (random_words(1, len + runs), random_flags(2, len, 0.00002));
     let mut graph = Graph::new("repeated", gpu.capabilities());
-    let [input, flags, output] = ["input", "flags", "output"].map(|name| graph.import::<u32>(name, LEN).unwrap());
+    let [input, flags, output] = ["input", "flags", "output"].map(|name| graph.import::<u32>(name, len).unwrap());
     let checksum = graph.import::<u32>("checksum", 1).unwrap();
     let scan = Scan::sum(input, output).inclusive();
     graph.add(if segmented { scan.segmented(flags) } else { scan }).unwrap();
     graph.add(Reduce::sum(output, checksum)).unwrap();
     let program = Program::new(gpu, graph).unwrap();
-    assert!(program.plan().to_string().contains("look back"));
+    assert!(program.plan().to_string().contains(path));
 
-    let (pool, sums, checksums) = (gpu.upload(&words).unwrap(), gpu.buffer(LEN).unwrap(), gpu.buffer(runs).unwrap());
+    let (pool, sums, checksums) = (gpu.upload(&words).unwrap(), gpu.buffer(len).unwrap(), gpu.buffer(runs).unwrap());
     let mut job = program.job().unwrap();
     job.bind(flags, &gpu.upload(&starts).unwrap()).unwrap().bind(output, &sums).unwrap();
     for run in 0..runs {
@@ -122,20 +121,20 @@ fn repeat_look_back(gpu: &Gpu, segmented: bool, runs: usize) {
     // The sum of a segment's inclusive sums is a difference of twice-summed words.
     let once = reference::flag_offsets(&[&words[..], &[0]].concat(), 0).0;
     let twice = reference::flag_offsets(&[&once[..], &[0]].concat(), 0).0;
-    let bounds: Vec<_> = (0..=LEN).filter(|&at| at == 0 || at == LEN || (segmented && starts[at] != 0)).collect();
+    let bounds: Vec<_> = (0..=len).filter(|&at| at == 0 || at == len || (segmented && starts[at] != 0)).collect();
     let segment = |first: usize, end: usize| {
         twice[end + 1].wrapping_sub(twice[first + 1]).wrapping_sub(once[first].wrapping_mul((end - first) as u32))
     };
     let want =
         |run: usize| bounds.windows(2).map(|pair| segment(run + pair[0], run + pair[1])).fold(0, u32::wrapping_add);
     assert_same("checksums", &checksums.read().unwrap(), &(0..runs).map(want).collect::<Vec<_>>());
-    let last = reference::scan(&words[runs - 1..][..LEN], segmented.then_some(&starts), true, 0, u32::wrapping_add).0;
+    let last = reference::scan(&words[runs - 1..][..len], segmented.then_some(&starts), true, 0, u32::wrapping_add).0;
     assert_same("the last run", &sums.read().unwrap(), &last);
 }
 
 #[test]
 #[ignore = "takes hours without a GPU"]
-fn look_back_is_right_ten_thousand_times_beside_a_competing_job() {
+fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
     /// Stops the competitor, also when an assertion fails.
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
@@ -158,14 +157,22 @@ fn look_back_is_right_ten_thousand_times_beside_a_competing_job() {
         let _stop = Stop(&stop);
         with_gpu(|gpu| {
             let own = gpu.capabilities().fitted_tuning();
+            let board = own.board.unwrap_or(Board { min_tiles: 2, tiles: 256, reduce_tiles: 256, polls: 1024 });
             // Without a lag or patience, workgroups really do fall back on each other.
             let hasty = Tuning {
                 look_back: own.look_back.map(|own| LookBack { min_tiles: 0, lag: 0, polls: 1, ..own }),
+                board: Some(Board { polls: 1, ..board }),
                 ..own
             };
-            let usual = Tuning { look_back: own.look_back.map(|own| LookBack { min_tiles: 0, ..own }), ..own };
+            let usual = Tuning {
+                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, ..own }),
+                board: Some(board),
+                ..own
+            };
             for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
-                repeat_look_back(&lowered(gpu, |own| own.with_tuning(tuning)), segmented, 10_000);
+                let gpu = lowered(gpu, |own| own.with_tuning(tuning));
+                repeat_scan(&gpu, "look back", (1 << 24) + 77, segmented, 10_000);
+                repeat_scan(&gpu, "scan/board", (1 << 20) + 77, segmented, 10_000);
             }
         });
     });

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::graph::{
     Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, ResourceKind, Shader, Spread, Tiling, slot,
 };
+use crate::ops::board;
 use crate::ops::mask::Bits;
 use crate::ops::operator::Operator;
 use crate::ops::prefix::{Prefix, TileSums};
@@ -30,11 +31,15 @@ impl Passes<'_> {
         self.reserve_all(graph, &tuning);
 
         // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        if tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
+        let has_board = !self.in_place && board::pays(&tuning, &tiling, self.operator);
+        if has_board || tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
             let bits = self.flags.map(Bits::given);
-            let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
+            let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
                 self.bind_scan(bits.as_ref(), piece, dispatch)
             })?;
+            if has_board {
+                board::attach(graph, &mut dispatches)?;
+            }
             graph.add_pass("scan", self.direct_shader(&tuning), dispatches);
             return Ok(());
         }
@@ -139,7 +144,7 @@ impl Passes<'_> {
     }
 
     fn direct_shader(&self, tuning: &Tuning) -> Shader {
-        self.shader(Builtin::Scan, tuning).with(constant::DIRECT, true).with(constant::PACKED, self.has_packed_flags())
+        board::direct(self.shader(Builtin::Scan, tuning), tuning).with(constant::PACKED, self.has_packed_flags())
     }
 
     fn look_back_shader(&self, tuning: &Tuning, settings: LookBack, packed: bool) -> Shader {

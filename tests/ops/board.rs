@@ -1,0 +1,88 @@
+//! The board is the one memory that lasts from run to run, so these run one job many times.
+
+use ashsift::unstable::{Board, Tuning};
+use ashsift::{Compact, FlagOffsets, Gpu, Graph, Program, Reduce, Scan};
+
+use crate::strategies::tiny_tuning;
+use crate::support::rig::POISON;
+use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
+
+/// Nearly the most tiles that a board serves with 8 threads, so that each reads several slots.
+const LEN: usize = 30 * 256 + 5;
+
+fn with_board(gpu: &Gpu, polls: u32, indirect_groups: u32) -> Gpu {
+    let board = Some(Board { min_tiles: 2, tiles: 32, reduce_tiles: 32, polls });
+    lowered(gpu, |own| own.with_tuning(Tuning { board, indirect_groups, ..tiny_tuning(false) }))
+}
+
+/// Runs each operation with counts that grow and shrink, on new data each time. Returns the plan.
+fn run_with_changing_counts(gpu: &Gpu) -> String {
+    let mut graph = Graph::new("repeated", gpu.capabilities());
+    let inputs = ["values", "flags", "starts"].map(|name| graph.import::<u32>(name, LEN).unwrap());
+    let outputs = [LEN, LEN, LEN, LEN, 1, 1, 1].map(|len| graph.import::<u32>("output", len).unwrap());
+    let live = graph.parameter::<u32>("live").unwrap();
+    let [values, flags, starts] = inputs.map(|input| input.limited_by(live).unwrap());
+    graph.add(FlagOffsets::new(&flags, outputs[0], outputs[4])).unwrap();
+    graph.add(Scan::sum(&values, outputs[1]).segmented(&starts)).unwrap();
+    graph.add(Scan::min(&values, outputs[2])).unwrap();
+    graph.add(Compact::new(&values, &flags, outputs[3], outputs[5])).unwrap();
+    graph.add(Reduce::sum(&values, outputs[6])).unwrap();
+    let program = Program::new(gpu, graph).unwrap();
+
+    let mut job = program.job().unwrap();
+    // A tile that a count leaves out once must not show an older run's post afterwards.
+    for (seed, len) in (0..).zip([LEN, LEN, 300, LEN, 0, 5000, 256, 257, LEN, LEN]) {
+        let (values, starts) = (random_words(seed, LEN), random_flags(seed, LEN, 0.0005));
+        let mut flags = random_flags(seed + 100, LEN, 0.5);
+        flags[700] = values[0];
+        for (import, words) in inputs.into_iter().zip([&values, &flags, &starts]) {
+            job.bind(import, &gpu.upload(words).unwrap()).unwrap();
+        }
+        let buffers = outputs.map(|output| gpu.upload(&vec![POISON; output.view().len()]).unwrap());
+        for (import, buffer) in outputs.into_iter().zip(&buffers) {
+            job.bind(import, buffer).unwrap();
+        }
+        job.set(live, &(len as u32)).unwrap().run().unwrap();
+
+        let (values, flags) = (&values[..len], &flags[..len]);
+        let ((offsets, count), kept) = (reference::flag_offsets(flags, 0), reference::compact(values, flags));
+        let wanted = [
+            offsets,
+            reference::scan(values, Some(&starts), false, 0, u32::wrapping_add).0,
+            reference::scan(values, None, false, u32::MAX, u32::min).0,
+            kept.clone(),
+            vec![count],
+            vec![kept.len() as u32],
+            vec![reference::flag_offsets(values, 0).1],
+        ];
+        for (index, (mut want, buffer)) in wanted.into_iter().zip(&buffers).enumerate() {
+            want.resize(buffer.len(), POISON);
+            assert_same(&format!("output {index} of run {seed}"), &buffer.read().unwrap(), &want);
+        }
+    }
+    program.plan().to_string()
+}
+
+#[test]
+fn no_run_sees_the_posts_of_an_earlier_one() {
+    with_gpu(|gpu| {
+        let plan = run_with_changing_counts(&with_board(gpu, 50, 32));
+        assert!(plan.contains("5 dispatches, 0 barriers, 0 bytes of scratch"), "{plan}");
+    });
+}
+
+#[test]
+fn the_fallback_gives_the_same_results_when_no_post_arrives() {
+    with_gpu(|gpu| {
+        let plan = run_with_changing_counts(&with_board(gpu, 0, 32));
+        assert!(plan.contains("5 dispatches, 0 barriers"), "{plan}");
+    });
+}
+
+#[test]
+fn an_indirect_dispatch_gets_no_board() {
+    with_gpu(|gpu| {
+        let plan = run_with_changing_counts(&with_board(gpu, 50, 2));
+        assert!(!plan.contains("board"), "{plan}");
+    });
+}
