@@ -16,11 +16,18 @@ void main() {
         return;
     }
 
-    Sum share = DIRECT != 0u ? share_of_tail(tile) : share_before(tile.index);
+    // A float sum never has a board, so it can read the earlier tiles first.
+    bool reads_first = ADDS && FLOATS && SEGMENTED == 0u;
+    Sum share;
+    if (DIRECT == 0u) {
+        share = share_before(tile.index);
+    } else {
+        share = reads_first ? share_of_tiles(this_piece(), 0u, tile.index) : share_of_tail(tile);
+    }
     Scanned owners = workgroup_scan(begin_scan(tile), share);
     post(mark, owners.total);
     Sum before = owners.shares;
-    if (DIRECT != 0u && !before.restarts) {
+    if (DIRECT != 0u && !reads_first && !before.restarts) {
         if (!collect(mark, before)) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
     }
     finish_scan(tile, before, owners);

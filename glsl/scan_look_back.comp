@@ -5,6 +5,9 @@
 // With LAGGED, the workgroup with ticket t sums tile t but scans tile t - pc.value. That tile is
 // still in the cache, and its predecessors have had time to publish, so little waiting is left.
 //
+// A segmented tile first looks at the elements just before it. If a segment starts there, it does
+// not wait at all.
+//
 // Vulkan does not promise that another workgroup makes progress. So after POLLS tries, the
 // workgroup sums the missing tile itself (Smith, Levien and Owens, 2025).
 #version 450
@@ -96,7 +99,8 @@ uint look_back(uint end) {
 }
 
 void main() {
-    // Tickets follow the order in which workgroups really start, whatever their ids.
+    // Tickets follow the order in which workgroups really start. Without them, a driver that starts
+    // them out of order only makes the fallback run more often.
     uint ticket = gl_WorkGroupID.x;
     if (has(OPTION_TICKETS)) {
         if (thread == 0u) pool[0] = atomicAdd(WORD(STATE, 0u), 1u);

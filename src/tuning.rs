@@ -43,8 +43,8 @@ pub struct Tuning {
     pub reduce_groups: u32,
     /// Loads that a thread of Compact has in flight: a power of two, up to 32.
     pub gather_loads: u32,
-    /// Words of each element that one workgroup of Compact moves. More share a tile of wider ones.
-    pub gather_words: u32,
+    /// Threads in a workgroup of Compact, in place of `threads`.
+    pub compact_threads: u32,
     /// The single-pass scan, where it pays.
     pub look_back: Option<LookBack>,
     /// The shape of users' grid kernels.
@@ -85,11 +85,11 @@ pub struct GridTuning {
 /// host-visible memory is on the device. Serial tiles don't use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Board {
-    /// The fewest tiles that it pays for: at least 2.
-    pub min_tiles: u32,
-    /// The most.
-    pub tiles: u32,
-    /// The most for a reduction, in which only the last workgroup waits.
+    /// Threads in a workgroup, in place of [`Tuning::threads`].
+    pub threads: u32,
+    /// The most workgroups that it pays for.
+    pub groups: u32,
+    /// The most tiles that those share in a reduction, where only the last workgroup waits.
     pub reduce_tiles: u32,
     /// How often a workgroup looks at the board before it reads the earlier tiles itself. Tests
     /// force that with 0.
@@ -101,9 +101,10 @@ pub struct Board {
 pub struct LookBack {
     /// Threads in a workgroup, in place of [`Tuning::threads`].
     pub threads: u32,
-    /// The fewest tiles that it pays for. A segmented scan uses it for fewer too, without the lag.
+    /// The fewest tiles that it pays for. A segmented scan uses it for fewer too.
     pub min_tiles: u32,
     /// How many tiles the summing runs ahead of the scanning. They must stay in the cache.
+    /// A segmented scan has none: it seldom waits, and would read its flags twice.
     pub lag: u32,
     /// Whether a counter hands out the tiles. Without, they go by workgroup id, which saves a trip
     /// to memory, but falls back all the time unless workgroups start in order.
@@ -133,7 +134,7 @@ impl Tuning {
             indirect_groups: 256,
             reduce_groups: 4096,
             gather_loads: 8,
-            gather_words: 4,
+            compact_threads: 256,
             look_back: Some(LookBack { threads: 128, min_tiles: 512, lag: 0, tickets: true, polls: 32, withhold: 0 }),
             grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
             table: TableTuning { threads: 256, words: 8, steps: 400 },
@@ -143,15 +144,16 @@ impl Tuning {
             DeviceKind::Hopper => Self {
                 copy_quads: 2,
                 gather_loads: 16,
-                reduce_groups: 1024,
+                compact_threads: 64,
+                reduce_groups: 512,
                 direct_tiles: 8,
-                board: Some(Board { min_tiles: 3, tiles: 256, reduce_tiles: 4096, polls: 1024 }),
+                board: Some(Board { threads: 128, groups: 384, reduce_tiles: 8192, polls: 1024 }),
                 flat_tiles: 2048,
                 reverse: true,
                 look_back: Some(LookBack {
                     threads: 128,
                     min_tiles: 2048,
-                    lag: 192,
+                    lag: 128,
                     tickets: false,
                     polls: 64,
                     withhold: 0,
@@ -160,6 +162,7 @@ impl Tuning {
             },
             DeviceKind::Software => Self {
                 threads: 8,
+                compact_threads: 8,
                 serial_tile: Some(1024),
                 copy_threads: 8,
                 copy_quads: 256,
@@ -182,6 +185,8 @@ impl Tuning {
         let fit = |threads: u32| 1 << threads.min(invocations).ilog2();
         let fit_tile = |threads: u32| fit(threads.min(shared_bytes / SHARED_BYTES_PER_THREAD));
         self.threads = fit_tile(self.threads);
+        self.compact_threads = fit_tile(self.compact_threads);
+        self.board = self.board.map(|own| Board { threads: fit_tile(own.threads), ..own });
         self.look_back = self.look_back.map(|own| LookBack { threads: fit_tile(own.threads), ..own });
         self.copy_threads = fit(self.copy_threads);
         self.grid.threads = fit(self.grid.threads);

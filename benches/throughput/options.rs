@@ -91,8 +91,8 @@ impl Options {
 fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
     if let (Some(field), Some(board)) = (field.strip_prefix("board_"), &mut tuning.board) {
         match field {
-            "min_tiles" => board.min_tiles = value,
-            "tiles" => board.tiles = value,
+            "threads" => board.threads = value,
+            "groups" => board.groups = value,
             "reduce_tiles" => board.reduce_tiles = value,
             "polls" => board.polls = value,
             _ => bail!("the board has no field {field:?}; see src/tuning.rs"),
@@ -118,7 +118,7 @@ fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
         ("table_words", _) => tuning.table.words = value,
         ("table_steps", _) => tuning.table.steps = value,
         ("gather_loads", _) => tuning.gather_loads = value,
-        ("gather_words", _) => tuning.gather_words = value,
+        ("compact_threads", _) => tuning.compact_threads = value,
         ("tickets", Some(look_back)) => look_back.tickets = value != 0,
         ("min_tiles", Some(look_back)) => look_back.min_tiles = value,
         ("look_back_threads", Some(look_back)) => look_back.threads = value,

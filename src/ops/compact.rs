@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::gather::{Column, Placement, gather};
 use super::mask::{Counting, Mask};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Elements, Flags, Graph, Operation, Tiling, View};
+use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
 
 const MAX_ELEMENT_BYTES: u64 = 256;
 
@@ -159,11 +159,9 @@ impl Operation for Compact {
         let furthest = if start.is_some() { u32::MAX } else { extent.len };
         let room = self.columns.iter().map(|column| column.output.len()).fold(furthest, u32::min);
 
-        let capabilities = graph.capabilities();
-        let inputs: Vec<_> =
-            self.columns.iter().filter_map(|column| column.input.as_ref()).chain([&self.flags.elements]).collect();
-        let tiling = Tiling::new(&capabilities, &inputs, extent, capabilities.tuning().tile());
-        let mask = Mask::new(graph, tiling, &self.flags.elements, Counting::Nonzero)?;
+        let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
+        let threads = graph.capabilities().tuning().compact_threads;
+        let mask = Mask::new(graph, (&self.flags.elements, Counting::Nonzero), &inputs, extent, threads)?;
         gather(graph, &mask, &self.columns, &Placement { room, start, count, passed })
     }
 }

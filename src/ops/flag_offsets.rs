@@ -2,7 +2,7 @@
 
 use super::mask::{Counting, Expansion, Mask};
 use crate::error::Result;
-use crate::graph::{Arguments, Elements, Extent, Flags, Graph, Operation, Range, Tiling, View};
+use crate::graph::{Arguments, Elements, Extent, Flags, Graph, Operation, Range, View};
 
 /// Gives each slot the number of flags before it, and counts them all.
 ///
@@ -74,8 +74,7 @@ pub(super) fn add_passes(
     start: Option<Range>,
     count: Range,
 ) -> Result<()> {
-    let capabilities = graph.capabilities();
-    let tiling = Tiling::new(&capabilities, &[flags, offsets], extent, capabilities.tuning().tile());
-    Mask::new(graph, tiling, flags, Counting::Sum)?
+    let threads = graph.capabilities().tuning().threads;
+    Mask::new(graph, (flags, Counting::Sum), &[offsets], extent, threads)?
         .expand(graph, &Expansion { offsets, inclusive: false, start, total: Some(count) })
 }

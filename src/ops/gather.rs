@@ -5,7 +5,10 @@ use crate::abi::{THREAD_ELEMENTS, constant, option};
 use crate::error::Result;
 use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, slot, windows};
 
-/// Several workgroups share a tile while there would be fewer than this, to hide latency.
+/// Words of each element that one workgroup moves. More workgroups share a tile of wider ones.
+const WORDS_PER_LAYER: u32 = 4;
+
+/// More workgroups also share a tile while there would be fewer than this, to hide latency.
 const BUSY_GROUPS: u32 = 1024;
 
 /// An input and the output that its kept elements go to.
@@ -66,7 +69,7 @@ fn gather_column(
     let layers = if tuning.serial_tile.is_some() {
         1
     } else {
-        width.div_ceil(tuning.gather_words).max(for_few_tiles).clamp(1, capabilities.group_count[1])
+        width.div_ceil(WORDS_PER_LAYER).max(for_few_tiles).clamp(1, capabilities.group_count[1])
     };
 
     let per_piece = mask.dispatches(graph, layers, |piece, dispatch| {
@@ -99,5 +102,5 @@ fn gather_column(
         dispatches
             .extend(windows.iter().take_while(reachable).map(|window| for_window(piece, dispatch.clone(), window)));
     }
-    mask.add_pass(graph, "gather", Builtin::Gather.shader(&tuning).with(constant::WIDTH, width), dispatches)
+    mask.add_pass(graph, "gather", |tuning| Builtin::Gather.shader(tuning).with(constant::WIDTH, width), dispatches)
 }

@@ -1,12 +1,12 @@
 //! The one form in which operations consume flags: bits, and a count for each tile.
 //! `glsl/include/flags.glsl` and `mask.glsl` read it.
 
-use super::board;
+use super::direct::Direct;
 use super::operator::Operator;
 use super::prefix::{Prefix, TileSums};
 use crate::abi::{constant, option};
 use crate::error::Result;
-use crate::graph::{Builtin, Dispatch, Elements, Graph, Piece, Range, Shader, Spread, Tiling, slot};
+use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, Shader, Spread, Tiling, slot};
 use crate::tuning::Tuning;
 
 /// Tiles of packed flags that one workgroup counts.
@@ -42,10 +42,9 @@ impl Bits {
     }
 
     /// Adds the pass that counts each tile, and that packs the flags if they are words.
-    pub fn count_tiles(mut self, graph: &mut Graph, tiling: &Tiling) -> Result<(Self, TileSums)> {
+    pub fn count_tiles(mut self, graph: &mut Graph, tiling: &Tiling, tuning: &Tuning) -> Result<(Self, TileSums)> {
         let sums = TileSums::new(graph, tiling, Operator::COUNT)?;
-        let tuning = graph.capabilities().tuning();
-        let mut spread = Spread::of_tiles(&tuning);
+        let mut spread = Spread::of_tiles(tuning);
         let mut stored = None;
         if self.flags.bits == 1 {
             if tuning.serial_tile.is_none() {
@@ -62,7 +61,7 @@ impl Bits {
                 .bind(slot::OUTPUT, stored.as_ref().map(|stored| stored[piece.index]))
                 .bind(slot::SUMS, sums.of(piece));
         })?;
-        graph.add_pass("mask", self.counting_shader(&tuning), dispatches);
+        graph.add_pass("mask", self.counting_shader(tuning), dispatches);
         self.stored = stored;
         Ok((self, sums))
     }
@@ -96,21 +95,34 @@ pub(super) struct Mask {
     bits: Bits,
     /// `None` for a small input, whose consumers count the flags themselves.
     prefix: Option<Prefix>,
+    small: Direct,
+    large: Tuning,
 }
 
 impl Mask {
-    /// Adds the passes that prepare `flags`. `tiling` must be cut for every view that the
-    /// mask's consumers read or write element by element.
-    pub fn new(graph: &mut Graph, tiling: Tiling, flags: &Elements, counting: Counting) -> Result<Self> {
-        let tuning = graph.capabilities().tuning();
+    /// Adds the passes that prepare `flags`. `views` are the others that the mask's consumers read
+    /// or write element by element. A large input gets workgroups of `threads`.
+    pub fn new(
+        graph: &mut Graph,
+        (flags, counting): (&Elements, Counting),
+        views: &[&Elements],
+        extent: Extent,
+        threads: u32,
+    ) -> Result<Self> {
+        let capabilities = graph.capabilities();
+        let (small, large) = (Direct::new(&capabilities.tuning(), true), Tuning { threads, ..capabilities.tuning() });
+        let views = [views, &[flags]].concat();
         let bits = Bits::counted(flags, counting);
-        if tiling.fits(tuning.direct_tiles) || board::pays(&tuning, &tiling, Operator::COUNT) {
-            graph.reserve(bits.counting_shader(&tuning));
+
+        let tiling = Tiling::new(&capabilities, &views, extent, small.tuning.tile());
+        if small.takes(&tiling) {
+            graph.reserve(bits.counting_shader(&large));
             Prefix::reserve(graph, Operator::COUNT);
-            return Ok(Self { tiling, bits, prefix: None });
+            return Ok(Self { tiling, bits, prefix: None, small, large });
         }
-        let (bits, sums) = bits.count_tiles(graph, &tiling)?;
-        Ok(Self { tiling, bits, prefix: Some(sums.into_prefix(graph, tuning.flat_tiles)?) })
+        let tiling = Tiling::new(&capabilities, &views, extent, large.tile());
+        let (bits, sums) = bits.count_tiles(graph, &tiling, &large)?;
+        Ok(Self { tiling, bits, prefix: Some(sums.into_prefix(graph, large.flat_tiles)?), small, large })
     }
 
     /// One dispatch for each piece, which reads the mask and which `bind` completes. It has
@@ -121,7 +133,8 @@ impl Mask {
         layers: u32,
         mut bind: impl FnMut(&Piece, &mut Dispatch),
     ) -> Result<Vec<Dispatch>> {
-        let spread = Spread { layers, ..Spread::of_tiles(&graph.capabilities().tuning()) };
+        let tuning = if self.prefix.is_some() { &self.large } else { &self.small.tuning };
+        let spread = Spread { layers, ..Spread::of_tiles(tuning) };
         self.tiling.dispatches(graph, spread, |piece, dispatch| {
             self.bits.bind(piece, dispatch);
             if let Some(prefix) = &self.prefix {
@@ -132,17 +145,26 @@ impl Mask {
     }
 
     /// Adds a pass made of [`dispatches`](Self::dispatches).
-    pub fn add_pass(&self, graph: &mut Graph, name: &str, shader: Shader, mut dispatches: Vec<Dispatch>) -> Result<()> {
-        let tuning = graph.capabilities().tuning();
-        if board::pays(&tuning, &self.tiling, Operator::COUNT) {
-            board::attach(graph, &mut dispatches)?;
+    pub fn add_pass(
+        &self,
+        graph: &mut Graph,
+        name: &str,
+        shader: impl Fn(&Tuning) -> Shader,
+        mut dispatches: Vec<Dispatch>,
+    ) -> Result<()> {
+        let variant = |tuning: &Tuning, packed: bool| {
+            shader(tuning).with(constant::SUMMED, self.bits.counting == Counting::Sum).with(constant::PACKED, packed)
+        };
+        let small = self.small.specialize(variant(&self.small.tuning, self.bits.flags.bits == 1));
+        let large = variant(&self.large, true);
+        if self.prefix.is_some() {
+            graph.reserve(small);
+            graph.add_pass(name, large, dispatches);
+        } else {
+            self.small.attach(graph, &self.tiling, &mut dispatches)?;
+            graph.reserve(large);
+            graph.add_pass(name, small, dispatches);
         }
-        let shader = shader.with(constant::SUMMED, self.bits.counting == Counting::Sum);
-        let direct = board::direct(shader.clone(), &tuning).with(constant::PACKED, self.bits.flags.bits == 1);
-        let prepared = shader.with(constant::PACKED, true);
-        let (used, other) = if self.prefix.is_some() { (prepared, direct) } else { (direct, prepared) };
-        graph.reserve(other);
-        graph.add_pass(name, used, dispatches);
         Ok(())
     }
 
@@ -156,7 +178,7 @@ impl Mask {
                 .bind_optional(slot::TOTAL, option::TOTAL, to.total.filter(|_| piece.may_end))
                 .option(option::INCLUSIVE, to.inclusive);
         })?;
-        self.add_pass(graph, "expand", Builtin::Expand.shader(&graph.capabilities().tuning()), dispatches)
+        self.add_pass(graph, "expand", |tuning| Builtin::Expand.shader(tuning), dispatches)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The built-in operations. Each checks its arguments and adds passes; nothing here calls Vulkan.
 
-mod board;
 mod compact;
+mod direct;
 mod flag_offsets;
 mod gather;
 mod mask;

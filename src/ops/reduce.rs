@@ -1,11 +1,12 @@
 //! [`Reduce`].
 
-use super::board;
+use super::direct::Direct;
 use super::operator::{Operator, Scalar};
 use super::prefix::{Prefix, TileSums};
 use crate::abi::{operator, option};
 use crate::error::Result;
 use crate::graph::{Arguments, Builtin, Graph, Operation, Spread, Tiling, View, slot};
+use crate::tuning::Tuning;
 
 /// The most tiles for one workgroup. It bounds the loop, which lavapipe ends after 65,535 turns.
 const MAX_TILES_PER_GROUP: u32 = 32;
@@ -74,27 +75,26 @@ impl<T: Scalar> Operation for Reduce<T> {
 
         let capabilities = graph.capabilities();
         let tuning = capabilities.tuning();
-        let tiles = extent.len.div_ceil(tuning.tile());
-        let alone =
-            tuning.board.filter(|_| self.operator.is_exact()).map_or(tuning.direct_tiles, |own| own.min_tiles - 1);
-        let per_group = if tiles <= alone { tiles } else { tiles.div_ceil(tuning.reduce_groups) };
-        let tiling =
-            Tiling::new(&capabilities, &[input], extent, tuning.tile() * per_group.clamp(1, MAX_TILES_PER_GROUP));
-        let [sum_tiles, sum_all] =
-            [Builtin::TileSums, Builtin::ReduceTotal].map(|builtin| self.operator.specialize(builtin.shader(&tuning)));
-        let sum_at_once =
-            if tuning.board.is_some() { board::direct(sum_tiles.clone(), &tuning) } else { sum_tiles.clone() };
+        let direct = Direct::new(&tuning, self.operator.is_exact());
+        let shader = |builtin: Builtin, tuning: &Tuning| self.operator.specialize(builtin.shader(tuning));
+        let [sum_tiles, sum_all] = [Builtin::TileSums, Builtin::ReduceTotal].map(|builtin| shader(builtin, &tuning));
+        let sum_at_once = match direct.tuning.board {
+            Some(_) => direct.specialize(shader(Builtin::TileSums, &direct.tuning)),
+            None => sum_tiles.clone(),
+        };
+        let tiling_for = |tuning: &Tuning, groups: u32| {
+            let per_group = extent.len.div_ceil(tuning.tile()).div_ceil(groups).clamp(1, MAX_TILES_PER_GROUP);
+            Tiling::new(&capabilities, &[input], extent, tuning.tile() * per_group)
+        };
 
-        let has_board = !tiling.fits(1)
-            && board::serves(&tuning, &tiling, self.operator)
-            && tuning.board.is_some_and(|own| tiles <= own.reduce_tiles);
-        if has_board || tiling.fits(1) {
-            let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
+        let (groups, tiles) =
+            direct.tuning.board.map_or((1, tuning.direct_tiles), |own| (own.groups, own.reduce_tiles));
+        let tiling = tiling_for(&direct.tuning, groups);
+        if extent.len.div_ceil(direct.tuning.tile()) <= tiles && (tiling.fits(1) || direct.has_board(&tiling)) {
+            let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&direct.tuning), |piece, dispatch| {
                 dispatch.bind(slot::INPUT, piece.of(input)).bind_optional(slot::TOTAL, option::TOTAL, Some(result));
             })?;
-            if has_board {
-                board::attach(graph, &mut dispatches)?;
-            }
+            direct.attach(graph, &tiling, &mut dispatches)?;
             graph.add_pass("total", sum_at_once, dispatches);
             graph.reserve(sum_tiles);
             graph.reserve(sum_all);
@@ -103,13 +103,14 @@ impl<T: Scalar> Operation for Reduce<T> {
         }
 
         graph.reserve(sum_at_once);
+        let tiling = tiling_for(&tuning, tuning.reduce_groups);
         let sums = TileSums::new(graph, &tiling, self.operator)?;
         let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(input)).bind(slot::SUMS, sums.of(piece));
         })?;
         graph.add_pass("tile sums", sum_tiles, dispatches);
         // Only one workgroup reads the sums, so it can afford many more than a scan's can.
-        let prefix = sums.into_prefix(graph, tuning.reduce_groups * 2)?;
+        let prefix = sums.into_prefix(graph, tuning.reduce_groups * 4)?;
         let dispatches = tiling.end_dispatches(|piece, dispatch| {
             prefix.bind(piece, dispatch);
             dispatch.bind(slot::TOTAL, result);

@@ -4,7 +4,7 @@
 use super::gather::{Column, Placement, gather};
 use super::mask::{Counting, Expansion, Mask};
 use crate::error::Result;
-use crate::graph::{Builtin, Elements, Extent, Graph, Groups, Range, Spread, Tiling, slot, windows};
+use crate::graph::{Builtin, Elements, Extent, Graph, Groups, Range, Spread, slot, windows};
 
 /// Segments of slots, whose arguments have been checked.
 pub(super) struct Segments<'a> {
@@ -23,9 +23,8 @@ impl Segments<'_> {
     pub fn add_to(&self, graph: &mut Graph, extent: Extent) -> Result<()> {
         let capabilities = graph.capabilities();
         let tuning = capabilities.tuning();
-        let tiling =
-            Tiling::new(&capabilities, &[self.start_flags, self.element_offsets, self.indices], extent, tuning.tile());
-        let mask = Mask::new(graph, tiling, self.start_flags, Counting::Nonzero)?;
+        let views = [self.element_offsets, self.indices];
+        let mask = Mask::new(graph, (self.start_flags, Counting::Nonzero), &views, extent, tuning.threads)?;
         mask.expand(
             graph,
             &Expansion { offsets: self.indices, inclusive: self.implicit_first, start: None, total: None },

@@ -11,7 +11,7 @@ use crate::support::{assert_same, lowered, random_flags, random_words, reference
 const LEN: usize = 30 * 256 + 5;
 
 fn with_board(gpu: &Gpu, polls: u32, indirect_groups: u32) -> Gpu {
-    let board = Some(Board { min_tiles: 2, tiles: 32, reduce_tiles: 32, polls });
+    let board = Some(Board { threads: 8, groups: 32, reduce_tiles: 32, polls });
     lowered(gpu, |own| own.with_tuning(Tuning { board, indirect_groups, ..tiny_tuning(false) }))
 }
 

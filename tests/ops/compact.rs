@@ -99,7 +99,8 @@ fn indices_need_no_input() {
 #[test]
 fn several_columns_share_one_pass_over_the_flags() {
     with_gpu(|gpu| {
-        let len = 100_000;
+        // Too many for one dispatch, in which each column would count the flags itself.
+        let len = 2_000_000;
         let (flags, ids, points) = (random_flags(1, len, 0.3), elements::<u32>(2, len), elements::<[u32; 3]>(3, len));
         let mut rig = Rig::new(gpu);
         let whole = &Cut::WHOLE;

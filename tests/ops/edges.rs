@@ -50,12 +50,17 @@ fn try_row(kind: DeviceKind) {
     with_gpu(|gpu| {
         let row = Tuning::of(kind);
         let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, ..own });
-        let board = row.board.map(|own| Board { tiles: 12, reduce_tiles: 16, ..own });
+        let board = row.board.map(|own| Board { groups: 12, reduce_tiles: 30, ..own });
         let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, board, ..row }));
         let tuning = gpu.capabilities().fitted_tuning();
         let tile = tuning.tile() as usize;
-        let boards = board.into_iter().flat_map(|own| [own.min_tiles as usize - 1, own.tiles as usize]);
-        for tiles in [1, tuning.direct_tiles as usize, 16].into_iter().chain(boards) {
+        if let Some(own) = tuning.board {
+            for tiles in [1, own.groups as usize, own.reduce_tiles as usize] {
+                run_all(&gpu, tiles * own.threads as usize * 32, 0);
+                run_all(&gpu, tiles * own.threads as usize * 32 + 1, 1);
+            }
+        }
+        for tiles in [1, tuning.direct_tiles as usize, 16] {
             run_all(&gpu, tiles * tile, 0);
             run_all(&gpu, tiles * tile + 1, tiles % 4);
         }

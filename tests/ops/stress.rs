@@ -157,7 +157,7 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
         let _stop = Stop(&stop);
         with_gpu(|gpu| {
             let own = gpu.capabilities().fitted_tuning();
-            let board = own.board.unwrap_or(Board { min_tiles: 2, tiles: 256, reduce_tiles: 256, polls: 1024 });
+            let board = own.board.unwrap_or(Board { threads: 128, groups: 384, reduce_tiles: 384, polls: 1024 });
             // Without a lag or patience, workgroups really do fall back on each other.
             let hasty = Tuning {
                 look_back: own.look_back.map(|own| LookBack { min_tiles: 0, lag: 0, polls: 1, ..own }),
@@ -169,11 +169,14 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
                 board: Some(board),
                 ..own
             };
-            for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
-                let gpu = lowered(gpu, |own| own.with_tuning(tuning));
-                repeat_scan(&gpu, "look back", (1 << 24) + 77, segmented, 10_000);
-                repeat_scan(&gpu, "scan/board", (1 << 20) + 77, segmented, 10_000);
-            }
+            std::thread::scope(|scope| {
+                for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
+                    for (path, len) in [("look back", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
+                        let gpu = lowered(gpu, |own| own.with_tuning(tuning));
+                        scope.spawn(move || repeat_scan(&gpu, path, len, segmented, 10_000));
+                    }
+                }
+            });
         });
     });
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::graph::{
     Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, ResourceKind, Shader, Spread, Tiling, slot,
 };
-use crate::ops::board;
+use crate::ops::direct::Direct;
 use crate::ops::mask::Bits;
 use crate::ops::operator::Operator;
 use crate::ops::prefix::{Prefix, TileSums};
@@ -27,73 +27,58 @@ impl Passes<'_> {
         let capabilities = graph.capabilities();
         let tuning = capabilities.tuning();
         let views: Vec<_> = [self.input, self.output].into_iter().chain(self.flags).collect();
-        let tiling = Tiling::new(&capabilities, &views, extent, tuning.tile());
+        let tiling = |tile: u32| Tiling::new(&capabilities, &views, extent, tile);
         self.reserve_all(graph, &tuning);
 
+        let direct = self.direct(&tuning);
+        let small = tiling(direct.tuning.tile());
         // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        let has_board = !self.in_place && board::pays(&tuning, &tiling, self.operator);
-        if has_board || tiling.fits(if self.in_place { 1 } else { tuning.direct_tiles }) {
-            let bits = self.flags.map(Bits::given);
-            let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
-                self.bind_scan(bits.as_ref(), piece, dispatch)
-            })?;
-            if has_board {
-                board::attach(graph, &mut dispatches)?;
-            }
-            graph.add_pass("scan", self.direct_shader(&tuning), dispatches);
-            return Ok(());
+        if direct.takes(&small) && (!self.in_place || small.fits(1)) {
+            return self.at_once(graph, &small, &direct);
         }
         if let Some(settings) = self.look_back_settings(&tuning) {
-            let own = Tiling::new(&capabilities, &views, extent, settings.threads * THREAD_ELEMENTS);
-            let is_large = own.tiles() >= settings.min_tiles;
-            if own.fits(capabilities.group_count[0].saturating_sub(settings.lag)) && (is_large || self.flags.is_some())
-            {
-                // With a lag the flags are read twice.
-                let lag = if is_large { settings.lag } else { 0 };
-                let bits = if lag > 0 && tiling.pieces.len() == 1 {
-                    self.packed_flags(graph, &tiling)?
-                } else {
-                    self.flags.map(Bits::given)
-                };
-                return self.look_back(graph, &own, bits.as_ref(), settings, lag);
+            let own = tiling(settings.threads * THREAD_ELEMENTS);
+            let pays = own.tiles() >= settings.min_tiles || self.flags.is_some();
+            if pays && own.fits(capabilities.group_count[0].saturating_sub(settings.lag)) {
+                return self.look_back(graph, &own, settings);
             }
         }
-        self.reduce_then_scan(graph, &tiling)
+        self.reduce_then_scan(graph, &tiling(tuning.tile()))
     }
 
-    /// The segment flags as bits, for a scan that reads them twice.
-    fn packed_flags(&self, graph: &mut Graph, tiling: &Tiling) -> Result<Option<Bits>> {
-        match self.flags.map(Bits::given) {
-            Some(words) if !words.is_packed() => Ok(Some(words.count_tiles(graph, tiling)?.0)),
-            other => Ok(other),
-        }
+    fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {
+        let bits = self.flags.map(Bits::given);
+        let mut dispatches = tiling.dispatches(graph, Spread::of_tiles(&direct.tuning), |piece, dispatch| {
+            self.bind_scan(bits.as_ref(), piece, dispatch)
+        })?;
+        direct.attach(graph, tiling, &mut dispatches)?;
+        graph.add_pass("scan", self.direct_shader(direct), dispatches);
+        Ok(())
     }
 
-    fn look_back(
-        &self,
-        graph: &mut Graph,
-        tiling: &Tiling,
-        bits: Option<&Bits>,
-        settings: LookBack,
-        lag: u32,
-    ) -> Result<()> {
+    fn look_back(&self, graph: &mut Graph, tiling: &Tiling, settings: LookBack) -> Result<()> {
         // A cache line for the ticket, then the tiles' low halves, then their high halves.
         let bytes = (u64::from(LINE_WORDS) + u64::from(tiling.tiles()) * 2) * 4;
         let state = graph.add_resource("look-back state", bytes, ResourceKind::Transient { zeroed: true })?;
-        let dispatches = tiling.dispatches(graph, Spread { spare: lag, ..Spread::EVEN }, |piece, dispatch| {
-            self.bind_scan(bits, piece, dispatch);
-            (dispatch.push.value, dispatch.push.room) = (lag, tiling.tiles());
-            dispatch.bind(slot::STATE, state).option(option::TICKETS, settings.tickets);
-        })?;
-        let shader = self.look_back_shader(&graph.capabilities().tuning(), settings, bits.is_some_and(Bits::is_packed));
-        graph.add_pass("look back", shader, dispatches);
+        let bits = self.flags.map(Bits::given);
+        let dispatches =
+            tiling.dispatches(graph, Spread { spare: settings.lag, ..Spread::EVEN }, |piece, dispatch| {
+                self.bind_scan(bits.as_ref(), piece, dispatch);
+                (dispatch.push.value, dispatch.push.room) = (settings.lag, tiling.tiles());
+                dispatch.bind(slot::STATE, state).option(option::TICKETS, settings.tickets);
+            })?;
+        graph.add_pass("look back", self.look_back_shader(&graph.capabilities().tuning(), settings), dispatches);
         Ok(())
     }
 
     fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling) -> Result<()> {
-        let bits = self.packed_flags(graph, tiling)?;
-        let bits = bits.as_ref();
         let tuning = graph.capabilities().tuning();
+        // The flags are read twice, so words are packed first.
+        let bits = match self.flags.map(Bits::given) {
+            Some(words) if !words.is_packed() => Some(words.count_tiles(graph, tiling, &tuning)?.0),
+            other => other,
+        };
+        let bits = bits.as_ref();
         let sums = TileSums::new(graph, tiling, self.operator)?;
         let dispatches = tiling.dispatches(graph, Spread::of_tiles(&tuning), |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(self.input)).bind(slot::SUMS, sums.of(piece));
@@ -127,9 +112,18 @@ impl Passes<'_> {
         bits.inspect(|bits| bits.bind(piece, dispatch));
     }
 
-    /// Look-back re-reads the input when it falls back, and varies the order of additions.
+    /// Whether a workgroup may sum another's tile: that re-reads the input, and varies the order of additions.
+    fn allows_fallback(&self) -> bool {
+        !self.in_place && self.operator.is_exact()
+    }
+
+    fn direct(&self, tuning: &Tuning) -> Direct {
+        Direct::new(tuning, self.allows_fallback())
+    }
+
     fn look_back_settings(&self, tuning: &Tuning) -> Option<LookBack> {
-        tuning.look_back.filter(|_| !self.in_place && self.operator.is_exact())
+        let settings = tuning.look_back.filter(|_| self.allows_fallback())?;
+        Some(if self.flags.is_some() { LookBack { lag: 0, ..settings } } else { settings })
     }
 
     /// A shader that reads segment flags, if any, as bits.
@@ -143,20 +137,20 @@ impl Passes<'_> {
         self.flags.is_some_and(|flags| flags.bits == 1)
     }
 
-    fn direct_shader(&self, tuning: &Tuning) -> Shader {
-        board::direct(self.shader(Builtin::Scan, tuning), tuning).with(constant::PACKED, self.has_packed_flags())
+    fn direct_shader(&self, direct: &Direct) -> Shader {
+        direct.specialize(self.shader(Builtin::Scan, &direct.tuning)).with(constant::PACKED, self.has_packed_flags())
     }
 
-    fn look_back_shader(&self, tuning: &Tuning, settings: LookBack, packed: bool) -> Shader {
+    fn look_back_shader(&self, tuning: &Tuning, settings: LookBack) -> Shader {
         self.shader(Builtin::ScanLookBack, &Tuning { threads: settings.threads, ..*tuning })
-            .with(constant::PACKED, packed)
+            .with(constant::PACKED, self.has_packed_flags())
             .with(constant::LAGGED, settings.lag > 0)
             .with(constant::POLLS, settings.polls)
             .with(constant::WITHHOLD, settings.withhold)
     }
 
     fn reserve_all(&self, graph: &mut Graph, tuning: &Tuning) {
-        graph.reserve(self.direct_shader(tuning));
+        graph.reserve(self.direct_shader(&self.direct(tuning)));
         graph.reserve(self.shader(Builtin::TileSums, tuning));
         graph.reserve(self.shader(Builtin::Scan, tuning));
         Prefix::reserve(graph, self.operator);
@@ -164,12 +158,7 @@ impl Passes<'_> {
             graph.reserve(words.counting_shader(tuning));
         }
         if let Some(settings) = self.look_back_settings(tuning) {
-            graph.reserve(self.look_back_shader(tuning, settings, self.has_packed_flags()));
-            graph.reserve(self.look_back_shader(
-                tuning,
-                settings,
-                self.flags.is_some() && (settings.lag > 0 || self.has_packed_flags()),
-            ));
+            graph.reserve(self.look_back_shader(tuning, settings));
             graph.reserve(Builtin::Fill.shader(tuning).with(constant::WIDTH, 0u32));
         }
     }

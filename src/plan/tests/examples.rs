@@ -4,6 +4,7 @@ use crate::capabilities::Capabilities;
 use crate::graph::{Graph, Use, View};
 use crate::ops::{FlagOffsets, Reduce};
 use crate::plan::{Barrier, Plan};
+use crate::tuning::{DeviceKind, Tuning};
 use crate::usage::BufferUsage;
 
 fn imports<const N: usize>(names: [&str; N], len: usize) -> (Graph, [View<u32>; N]) {
@@ -92,9 +93,9 @@ barrier: compute write -> compute read
 }
 
 #[test]
-fn scratch_is_a_hazard_against_the_previous_run_whatever_is_declared() {
-    let entry = |len: usize| {
-        let mut graph = Graph::new("example", Capabilities::floor());
+fn scratch_and_boards_are_hazards_against_the_previous_run_whatever_is_declared() {
+    let entry = |kind: DeviceKind, len: usize| {
+        let mut graph = Graph::new("example", Capabilities::floor().with_tuning(Tuning::of(kind)));
         let [input, result] = [len, 1].map(|len| graph.import::<u32>("words", len).unwrap());
         for import in [input, result] {
             graph.declare_use(import, Use::NONE, Use::NONE).unwrap();
@@ -104,14 +105,16 @@ fn scratch_is_a_hazard_against_the_previous_run_whatever_is_declared() {
         assert_eq!(exit, Barrier::EMPTY);
         entry
     };
-    assert_eq!(entry(10), Barrier::EMPTY);
+    assert_eq!(entry(DeviceKind::Other, 10), Barrier::EMPTY);
     let want = Barrier {
         waits_for: Use::COMPUTE,
         blocks: Use::COMPUTE,
         makes_available: Use::COMPUTE_WRITE,
         makes_visible: Use::COMPUTE,
     };
-    assert_eq!(entry(1 << 20), want);
+    assert_eq!(entry(DeviceKind::Other, 1 << 20), want);
+    // This one has a board, and no scratch.
+    assert_eq!(entry(DeviceKind::Hopper, 1 << 20), want);
 }
 
 #[test]
