@@ -2,43 +2,56 @@
 // START. If WIDTH is 0 it writes their indices. OUTPUT is one window of the whole output; what
 // lands elsewhere is dropped. The last tile writes TOTAL and PASSED.
 //
-// Workgroups along y share a tile, when its elements are wide or there are few tiles.
+// Workgroups along y share a tile of wider elements than a word.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#define POOL_WORDS 4u
+#define POOL_WORDS (WIDTH > 1u ? 4u : 8u)
 #include "landing.glsl"
 #include "mask.glsl"
 
-// Up to this many kept elements, listing them is faster than visiting every one.
-const uint DENSE = TILE * 3u / 8u;
+TILE_LOADER(INPUT)
 
-// For a whole tile of single words that all land. The threads take consecutive words and skip
-// those that are not kept. The others are consecutive in the output too, so nothing is staged.
-void move_dense(Tile tile, uint own_bits, uint own_target) {
+// Up to this many kept elements, listing them is faster than loading every one.
+const uint SPARSE = TILE / 8u;
+
+// For a tile of single words that all land. It is loaded whole. As many rows at a time as fit the
+// pool are packed together there, so that consecutive threads write consecutive words.
+void move_staged(Tile tile, Mask mask, uint target) {
+    uvec4 quads[ROWS];
+    if (WIDTH != 0u) load_INPUT(tile, 0u, quads);
     barrier();
-    put_pair(thread, own_bits, own_target);
+    put_pair(thread, mask.bits, mask.rank);
     barrier();
-    const uint NOWHERE = ~0u;
-    const uint STEP = THREADS * IN_FLIGHT;
-    for (uint base = gl_WorkGroupID.y * STEP; base < TILE; base += gl_NumWorkGroups.y * STEP) {
-        uint fetched[IN_FLIGHT], targets[IN_FLIGHT];
-        [[unroll]] for (uint i = 0u; i < IN_FLIGHT; i++) {
-            uint at = i * THREADS + thread;
-            uvec2 owner = get_pair(base / 32u + at / 32u);
-            uint bit = 1u << (at % 32u);
-            bool moves = (owner.x & bit) != 0u;
-            targets[i] = moves ? owner.y + bitCount(owner.x & (bit - 1u)) : NOWHERE;
-            fetched[i] = moves ? fetch(tile.start + base + at, 0u) : 0u;
+    uint kept = 0u, ranks[ROWS];
+    uint row_ranks[ROWS + 1u]; // at which each row starts
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
+        uvec2 owner = get_pair(quad_of(row) / ROWS);
+        uint first_bit = 4u * (thread % ROWS);
+        kept |= (owner.x >> first_bit & 15u) << (4u * row);
+        ranks[row] = owner.y + bitCount(owner.x & ((1u << first_bit) - 1u));
+        row_ranks[row] = get_pair(row * THREADS / ROWS).y;
+        if (WIDTH == 0u) quads[row] = pc.first + tile.start + quad_of(row) * 4u + uvec4(0u, 1u, 2u, 3u);
+    }
+    row_ranks[ROWS] = mask.count;
+
+    const uint AT_ONCE = POOL_WORDS / 4u;
+    [[unroll]] for (uint first = 0u; first < ROWS; first += AT_ONCE) {
+        barrier();
+        [[unroll]] for (uint each = 0u; each < AT_ONCE; each++) {
+            uint row = first + each, rank = ranks[row] - row_ranks[first];
+            [[unroll]] for (uint i = 0u; i < 4u; i++) {
+                if ((kept >> (4u * row + i) & 1u) != 0u) pool[rank++] = quads[row][i];
+            }
         }
-        [[unroll]] for (uint i = 0u; i < IN_FLIGHT; i++) {
-            if (targets[i] != NOWHERE) WORD(OUTPUT, targets[i]) = fetched[i];
-        }
+        barrier();
+        uint count = row_ranks[first + AT_ONCE] - row_ranks[first];
+        for (uint at = thread; at < count; at += THREADS) WORD(OUTPUT, target + row_ranks[first] + at) = pool[at];
     }
 }
 
 // Moves the first `count` elements that the pool lists to the positions from `target` on.
 void move_words(uint count, uint target) {
-    const uint LOADS = WORDS == 1u ? POOL_WORDS : IN_FLIGHT;
+    const uint LOADS = 8u;
     uint words = count * WORDS;
     for (uint base = thread; base < words; base += THREADS * LOADS) {
         uint fetched[LOADS];
@@ -108,8 +121,8 @@ void main() {
 
     Landing landing = landing_of(start, mask.before, mask.count);
     if (landing.count == 0u) return;
-    if (WORDS == 1u && tile.len == TILE && landing.count == mask.count && mask.count > DENSE) {
-        move_dense(tile, mask.bits, landing.target + mask.rank);
+    if (WORDS == 1u && landing.count == mask.count && mask.count > SPARSE) {
+        move_staged(tile, mask, landing.target);
     } else {
         move_listed(tile, mask.bits, mask.rank, landing);
     }

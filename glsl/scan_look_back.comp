@@ -1,125 +1,61 @@
-// Scans INPUT into OUTPUT in one pass: each workgroup publishes its tile's sum in STATE, and adds
-// up those of earlier tiles until it meets one that covers everything before it (Merrill and
-// Garland, 2016). The last tile writes TOTAL. STATE starts as zeros.
+// Scans INPUT into OUTPUT in one pass, by looking back at the sums of earlier tiles. The last tile
+// writes TOTAL.
 //
-// With LAGGED, the workgroup with ticket t sums tile t but scans tile t - pc.value. That tile is
-// still in the cache, and its predecessors have had time to publish, so little waiting is left.
-//
-// A segmented tile first looks at the elements just before it. If a segment starts there, it does
-// not wait at all.
-//
-// Vulkan does not promise that another workgroup makes progress. So after POLLS tries, the
-// workgroup sums the missing tile itself (Smith, Levien and Owens, 2025).
+// What such a scan loses, it loses waiting for other workgroups' loads. Both ways here avoid that.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#extension GL_KHR_memory_scope_semantics : require
 #include "scan.glsl"
+#include "look_back.glsl"
 
-BUFFER(coherent, STATE, BINDING_STATE)
-
-// A tile has two words, each with half of the value under a status. Relaxed atomics then suffice:
-// halves with the same status belong together.
-const uint MISSING = 0u;
-const uint OWN = 1u;      // the sum of this tile alone
-const uint COMPLETE = 2u; // the sum back to the start of the view or of a segment
-
-// The ticket has the first cache line to itself. pc.room is the number of tiles.
-#define STATE_OF(index, half_) WORD(STATE, LINE_WORDS + (half_) * pc.room + (index))
-
-void publish(uint index, Sum sum, bool complete) {
-    if (thread >= 2u || (WITHHOLD != 0u && index % max(WITHHOLD, 1u) == 0u)) return;
-    uint status = complete || sum.restarts ? COMPLETE : OWN;
-    // With a lag, two workgroups publish a tile, and the further status must win.
-    atomicMax(STATE_OF(index, thread), status << 16 | (sum.value >> (16u * thread) & 0xffffu));
-}
-
-// The fallback. It is a plain loop, so that it takes no registers from the usual path.
-Sum sum_missing_tile(uint index) {
-    uint first = index * TILE + thread * THREAD_ELEMENTS;
-    uint starts = SEGMENTED != 0u && PACKED != 0u ? packed_flags(first, first + THREAD_ELEMENTS) : 0u;
-    uint sum = IDENTITY;
-    [[dont_unroll]] for (uint i = 0u; i < THREAD_ELEMENTS; i++) {
-        if (SEGMENTED != 0u && PACKED == 0u) starts |= min(WORD(FLAGS, first + i), 1u) << i;
-        sum = combine((starts >> i & 1u) != 0u ? IDENTITY : sum, encode(WORD(INPUT, first + i)));
-    }
-    return workgroup_total(Sum(sum, starts != 0u));
-}
-
-// The nearest tiles before some tile, up to the first that has not published just its own sum.
-struct Run {
-    uint len;  // tiles before that one
-    uint ends; // that one's status, or OWN if none was in sight
-    uint sum;  // of the run, and of that one if it is COMPLETE
-};
-
-// Thread t looks at the t-th tile before `end`.
-Run look_once(uint end) {
-    uint index = excess(end, thread + 1u);
-    uint low = atomicLoad(STATE_OF(index, 0u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-    uint high = atomicLoad(STATE_OF(index, 1u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-    uint status = thread >= end ? COMPLETE : low >> 16 == high >> 16 ? low >> 16 : MISSING;
-    uint value = thread >= end || status == MISSING ? IDENTITY : high << 16 | (low & 0xffffu);
-
-    // Each subgroup says where its own run stops, as 4 * thread + status, so that the least is the nearest.
-    const uint NO_STOP = THREADS * 4u + OWN;
-    barrier();
-    bool in_run = subgroupBallotExclusiveBitCount(subgroupBallot(status != OWN)) == 0u;
-    value = subgroup_inclusive(in_run ? value : IDENTITY);
-    if (in_run && (status != OWN || lane == lanes - 1u)) {
-        put_pair(gl_SubgroupID, status == OWN ? NO_STOP : thread * 4u + status, value);
-    }
-    barrier();
-    uint stop = NO_STOP, sum = IDENTITY;
-    for (uint other = 0u; other < gl_NumSubgroups; other++) {
-        uvec2 theirs = get_pair(other);
-        if (stop == NO_STOP) sum = combine(sum, theirs.y);
-        stop = min(stop, theirs.x);
-    }
-    return Run(stop / 4u, stop % 4u, sum);
-}
-
-// The sum before tile `end`. The whole workgroup takes each turn of the loop together.
-// Integer operators commute, so the order of the sums does not matter.
-uint look_back(uint end) {
-    uint sum = IDENTITY;
-    uint tries = 0u;
-    while (end > 0u) {
-        Run run = look_once(end);
-        sum = combine(sum, run.sum);
-        end = run.ends == COMPLETE ? 0u : excess(end, run.len);
-        tries = run.len > 0u ? 1u : tries + 1u;
-        if (run.ends == MISSING && tries >= POLLS) {
-            Sum missing = sum_missing_tile(end - 1u);
-            sum = combine(sum, missing.value);
-            end = missing.restarts ? 0u : excess(end, 1u);
-            tries = 0u;
-        }
-    }
-    return sum;
-}
-
-void main() {
-    // Tickets follow the order in which workgroups really start. Without them, a driver that starts
-    // them out of order only makes the fallback run more often.
-    uint ticket = gl_WorkGroupID.x;
-    if (has(OPTION_TICKETS)) {
-        if (thread == 0u) pool[0] = atomicAdd(WORD(STATE, 0u), 1u);
-        barrier();
-        ticket = pool[0];
-    }
-    uint lag = LAGGED != 0u ? pc.value : 0u;
-    Piece piece = this_piece();
-
-    if (lag != 0u && tile_of(piece, ticket).len > 0u) {
-        publish(ticket, workgroup_total(share_of_tiles(piece, ticket, ticket + 1u)), false);
-    }
-    Tile tile = tile_of(piece, ticket - lag);
-    if (ticket < lag || is_dead(tile)) return;
+// If a segment starts among the elements just before the tile, nothing further back matters.
+void scan_one_tile() {
+    Tile tile = has(OPTION_TICKETS) ? tile_of_ticket(take_ticket()) : this_tile();
+    if (is_dead(tile)) return;
 
     Sum tail = share_of_tail(tile);
     Scanned owners = workgroup_scan(begin_scan(tile), tail);
-    if (lag == 0u) publish(tile.index, owners.total, false);
+    publish(tile.index, owners.total, false);
     Sum before = Sum(owners.shares.restarts ? owners.shares.value : look_back(tile.index), false);
     publish(tile.index, join(before, owners.total), true);
     finish_scan(tile, before, owners);
+}
+
+void publish_own(Tile tile, uvec4 quads[ROWS]) {
+    if (tile.len > 0u) publish(tile.index, workgroup_total(Sum(sum_of_quads(quads), false)), false);
+}
+
+// Scans up to pc.value tiles in turn, without segments. The next one is loaded and published
+// before this one looks back, which gives earlier tiles that long to publish theirs.
+void scan_chain() {
+    Tile tile = tile_of_ticket(take_ticket());
+    if (is_dead(tile)) return;
+    load_INPUT(tile, decode(IDENTITY), values);
+    publish_own(tile, values);
+    starts = own_starts = 0u;
+
+    uint ticket = take_ticket();
+    for (uint taken = 2u;; taken++) {
+        Tile next = tile_of_ticket(ticket);
+        if (taken > pc.value) next.len = 0u;
+        uvec4 ahead[ROWS];
+        load_INPUT(next, decode(IDENTITY), ahead);
+        Scanned owners = workgroup_scan(sum_for_owners(values, 0u, 0u, own_sums), NOTHING);
+        publish_own(next, ahead);
+
+        Sum before = Sum(look_back(tile.index), false);
+        publish(tile.index, join(before, owners.total), true);
+        if (next.len > 0u && taken < pc.value) ticket = take_ticket();
+        finish_scan(tile, before, owners);
+        if (next.len == 0u) return;
+        tile = next;
+        values = ahead;
+    }
+}
+
+void main() {
+    if (CHAINED != 0u) {
+        scan_chain();
+    } else {
+        scan_one_tile();
+    }
 }

@@ -77,14 +77,12 @@ pub(crate) mod constant {
         WIDTH = 10;
         /// See `Tuning::copy_quads`.
         COPY_QUADS = 11;
-        /// See `Tuning::gather_loads`.
-        IN_FLIGHT = 12;
-        /// Whether the look-back can have a lag. See `LookBack::lag`.
-        LAGGED = 13;
+        /// Whether `LookBack::chain` is above 1.
+        CHAINED = 12;
         /// See `LookBack::polls` and `Board::polls`.
-        POLLS = 14;
+        POLLS = 13;
         /// See `LookBack::withhold`.
-        WITHHOLD = 15;
+        WITHHOLD = 14;
     }
 }
 
@@ -184,7 +182,7 @@ pub(crate) fn glsl() -> String {
     }
     for (name, id) in constant::ALL {
         // Arrays are sized by these, and may not be empty.
-        let default = u32::from([constant::THREADS, constant::IN_FLIGHT, constant::COPY_QUADS].contains(id));
+        let default = u32::from([constant::THREADS, constant::COPY_QUADS].contains(id));
         text += &format!("layout(constant_id = {id}) const uint {name} = {default}u;\n");
     }
     text += &format!("layout(push_constant) uniform Push {{\n    uint shifts[{}];\n", SHIFTED_BINDINGS / 4);

@@ -1,12 +1,13 @@
 //! Workgroup sizes and choices of algorithm, by kind of device.
 //!
-//! No setting here changes an integer result, and each is correct on every device. The figures
-//! behind them are in `docs/performance.md`.
+//! No setting here changes an integer result. Each is correct on every device, short of lavapipe's
+//! limit on loop turns, which Hopper's chains and polls could reach. The figures behind them are
+//! in `docs/performance.md`.
 
 /// The rows of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceKind {
-    /// NVIDIA's H100 and H200, whose L2 cache holds tens of megabytes.
+    /// NVIDIA's H100 and H200, with their large L2 cache and register file.
     Hopper,
     /// A driver that runs shaders on the CPU: lavapipe or SwiftShader.
     Software,
@@ -41,9 +42,7 @@ pub struct Tuning {
     pub indirect_groups: u32,
     /// A reduction gives each workgroup more tiles rather than launch more workgroups than this.
     pub reduce_groups: u32,
-    /// Loads that a thread of Compact has in flight: a power of two, up to 32.
-    pub gather_loads: u32,
-    /// Threads in a workgroup of Compact, in place of `threads`.
+    /// Threads in a workgroup that compacts single words, in place of `threads`.
     pub compact_threads: u32,
     /// The single-pass scan, where it pays.
     pub look_back: Option<LookBack>,
@@ -103,11 +102,14 @@ pub struct LookBack {
     pub threads: u32,
     /// The fewest tiles that it pays for. A segmented scan uses it for fewer too.
     pub min_tiles: u32,
-    /// How many tiles the summing runs ahead of the scanning. They must stay in the cache.
-    /// A segmented scan has none: it seldom waits, and would read its flags twice.
-    pub lag: u32,
-    /// Whether a counter hands out the tiles. Without, they go by workgroup id, which saves a trip
-    /// to memory, but falls back all the time unless workgroups start in order.
+    /// The most tiles that a workgroup scans in turn. Above 1 it holds two in registers, and
+    /// hardly waits. A segmented scan, which seldom waits anyway, takes one.
+    pub chain: u32,
+    /// Workgroups beyond those that full chains need, so that the device stays full to the end.
+    pub spare_groups: u32,
+    /// Whether a counter hands out single tiles, as it always does for chains. Without, they go by
+    /// workgroup id, which saves a trip to memory, but falls back all the time unless workgroups
+    /// start in order.
     pub tickets: bool,
     /// How often a workgroup looks at an earlier tile before it sums that tile itself.
     pub polls: u32,
@@ -133,9 +135,16 @@ impl Tuning {
             reverse: false,
             indirect_groups: 256,
             reduce_groups: 4096,
-            gather_loads: 8,
             compact_threads: 256,
-            look_back: Some(LookBack { threads: 128, min_tiles: 512, lag: 0, tickets: true, polls: 32, withhold: 0 }),
+            look_back: Some(LookBack {
+                threads: 128,
+                min_tiles: 512,
+                chain: 1,
+                spare_groups: 0,
+                tickets: true,
+                polls: 32,
+                withhold: 0,
+            }),
             grid: GridTuning { threads: 256, cells: 8, held_words: 32, min_groups: 256, wide: true },
             table: TableTuning { threads: 256, words: 8, steps: 400 },
         };
@@ -143,19 +152,19 @@ impl Tuning {
             DeviceKind::Other => other,
             DeviceKind::Hopper => Self {
                 copy_quads: 2,
-                gather_loads: 16,
                 compact_threads: 64,
-                reduce_groups: 512,
                 direct_tiles: 8,
                 board: Some(Board { threads: 128, groups: 384, reduce_tiles: 8192, polls: 1024 }),
                 flat_tiles: 2048,
+                indirect_groups: 2048,
                 reverse: true,
                 look_back: Some(LookBack {
                     threads: 128,
                     min_tiles: 2048,
-                    lag: 128,
+                    chain: 256,
+                    spare_groups: 1024,
                     tickets: false,
-                    polls: 64,
+                    polls: 1024,
                     withhold: 0,
                 }),
                 ..other

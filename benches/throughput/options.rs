@@ -11,6 +11,7 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
 
   --ops A,B       What to time beside `copy`. Besides the default ones, there are
                   compact_P and compact_P_clustered, which keep P percent, compact_64_bytes,
+                  survivors_P, which also scans and reduces what is kept under a GPU-side length,
                   scan_segmented_long, which is one segment, grid_vec3, grid_vec4 and grid_flags.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
@@ -117,12 +118,12 @@ fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
         ("table_threads", _) => tuning.table.threads = value,
         ("table_words", _) => tuning.table.words = value,
         ("table_steps", _) => tuning.table.steps = value,
-        ("gather_loads", _) => tuning.gather_loads = value,
         ("compact_threads", _) => tuning.compact_threads = value,
         ("tickets", Some(look_back)) => look_back.tickets = value != 0,
         ("min_tiles", Some(look_back)) => look_back.min_tiles = value,
         ("look_back_threads", Some(look_back)) => look_back.threads = value,
-        ("lag", Some(look_back)) => look_back.lag = value,
+        ("chain", Some(look_back)) => look_back.chain = value,
+        ("spare_groups", Some(look_back)) => look_back.spare_groups = value,
         ("polls", Some(look_back)) => look_back.polls = value,
         _ => bail!("the tuning table has no field {field:?}; see src/tuning.rs"),
     }

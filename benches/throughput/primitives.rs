@@ -25,14 +25,22 @@ pub fn find(name: &str) -> Option<Build> {
         "segmented_layout" => segmented_layout,
         "compact_64_bytes" => |setup| compact::<[u32; 16]>(setup, HALF),
         _ => {
-            let share = name.strip_prefix("compact_")?;
-            let clustered = share.strip_suffix("_clustered");
-            let permille = clustered.unwrap_or(share).parse::<u32>().ok().filter(|percent| *percent <= 100)? * 10;
-            let kind = if clustered.is_some() { Kind::ClusteredFlags { permille } } else { Kind::Flags { permille } };
+            if let Some(share) = name.strip_prefix("survivors_") {
+                let kind = kept_share(share)?;
+                return Some(Box::new(move |setup| survivors(setup, kind)));
+            }
+            let kind = kept_share(name.strip_prefix("compact_")?)?;
             return Some(Box::new(move |setup| compact::<u32>(setup, kind)));
         }
     };
     Some(Box::new(plain))
+}
+
+/// Parses `P` or `P_clustered`, a percentage.
+fn kept_share(share: &str) -> Option<Kind> {
+    let clustered = share.strip_suffix("_clustered");
+    let permille = clustered.unwrap_or(share).parse::<u32>().ok().filter(|percent| *percent <= 100)? * 10;
+    Some(if clustered.is_some() { Kind::ClusteredFlags { permille } } else { Kind::Flags { permille } })
 }
 
 fn exclusive_sums(values: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u32> {
@@ -126,6 +134,24 @@ fn compact<T: Pod + PartialEq + std::fmt::Debug>(mut setup: Setup, kind: Kind) -
         let want =
             values.get::<T>().iter().zip(keep.get::<u32>()).filter(|(_, flag)| **flag != 0).map(|(value, _)| *value);
         expect(&count.1, [expect(&kept, want)? as u32]).map(drop)
+    })
+}
+
+/// Compacts, then scans and reduces under the count.
+fn survivors(mut setup: Setup, kind: Kind) -> Result<Case> {
+    let len = setup.len;
+    let ((input, values), (flags, keep)) = (setup.input::<u32>(Kind::Words, len)?, setup.input::<u32>(kind, len)?);
+    let ((output, sums), (result, total)) = (setup.output(len)?, setup.output(1)?);
+    let (kept, count) = (setup.graph.transient::<u32>("kept", len)?, setup.graph.transient("count", 1)?);
+    setup.graph.add(Compact::new(input, flags, &kept, &count))?;
+    setup.graph.add(Scan::sum(kept.limited_by(&count)?, output))?;
+    setup.graph.add(Reduce::sum(kept.limited_by(&count)?, result))?;
+    let moved = keep.get::<u32>().iter().sum::<u32>() as usize * 4;
+    setup.finish(len * 4 + moved * 2, move || {
+        let kept =
+            values.get::<u32>().iter().zip(keep.get::<u32>()).filter(|(_, flag)| **flag != 0).map(|(value, _)| *value);
+        expect(&sums, exclusive_sums(kept.clone()))?;
+        expect(&total, [kept.fold(0, u32::wrapping_add)]).map(drop)
     })
 }
 

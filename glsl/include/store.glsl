@@ -5,7 +5,11 @@
 
 WRITES(OUTPUT)
 
-void store_words(Tile tile, uint row, uvec4 quad) {
+void store_partial(Tile tile, uint row, uvec4 quad) {
+    if (ALIGNED(OUTPUT) && quad_of(row) < tile.len / 4u) {
+        QUAD(OUTPUT, tile.start / 4u + quad_of(row)) = quad;
+        return;
+    }
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         uint at = quad_of(row) * 4u + i;
         if (at < tile.len) WORD(OUTPUT, tile.start + at) = quad[i];
@@ -38,7 +42,7 @@ void store_tile(Tile tile, uvec4 quads[ROWS]) {
     } else if (tile.len == TILE) {
         [[unroll]] for (uint row = 0u; row < ROWS; row++) store_recut(tile, row, quads[row]);
     } else {
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) store_words(tile, row, quads[row]);
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) store_partial(tile, row, quads[row]);
     }
 }
 

@@ -40,6 +40,13 @@ uint quad_sum(uvec4 quad, uint starts, uint row) {
     return sum;
 }
 
+// It ignores segments.
+uint sum_of_quads(uvec4 quads[ROWS]) {
+    uint sum = IDENTITY;
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) sum = combine(sum, quad_sum(quads[row], 0u, row));
+    return sum;
+}
+
 // Gives each thread the sums of the quads that it owns, and returns their total. It takes ROWS
 // words of the pool.
 Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own_sums[ROWS]) {
@@ -80,9 +87,7 @@ Sum share_of_tiles(Piece piece, uint first, uint end) {
             read_starts(tile, starts, own_starts);
             share = join(share, sum_for_owners(quads, starts, own_starts, own_sums));
         } else {
-            uint sum = IDENTITY;
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) sum = combine(sum, quad_sum(quads[row], 0u, row));
-            share.value = combine(share.value, sum);
+            share.value = combine(share.value, sum_of_quads(quads));
         }
     }
     return share;

@@ -91,7 +91,6 @@ impl Builtin {
         match self {
             Self::CloseSegments | Self::ElementTotal | Self::GroupCounts => shader,
             Self::Copy | Self::Fill => sized(shader, tuning.copy_threads).with(constant::COPY_QUADS, tuning.copy_quads),
-            Self::Gather => sized(shader, tuning.threads).with(constant::IN_FLIGHT, tuning.gather_loads),
             _ => sized(shader, tuning.threads),
         }
     }

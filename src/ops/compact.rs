@@ -160,7 +160,9 @@ impl Operation for Compact {
         let room = self.columns.iter().map(|column| column.output.len()).fold(furthest, u32::min);
 
         let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
-        let threads = graph.capabilities().tuning().compact_threads;
+        let tuning = graph.capabilities().tuning();
+        let threads =
+            if inputs.iter().all(|input| input.width() == 1) { tuning.compact_threads } else { tuning.threads };
         let mask = Mask::new(graph, (&self.flags.elements, Counting::Nonzero), &inputs, extent, threads)?;
         gather(graph, &mask, &self.columns, &Placement { room, start, count, passed })
     }

@@ -1,15 +1,16 @@
 //! Moves the elements that a mask keeps to consecutive positions of an output.
 
 use super::mask::Mask;
-use crate::abi::{THREAD_ELEMENTS, constant, option};
+use crate::abi::{constant, option};
 use crate::error::Result;
 use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, slot, windows};
 
 /// Words of each element that one workgroup moves. More workgroups share a tile of wider ones.
 const WORDS_PER_LAYER: u32 = 4;
 
-/// More workgroups also share a tile while there would be fewer than this, to hide latency.
-const BUSY_GROUPS: u32 = 1024;
+/// To hide latency, up to this many also share such a tile while there would be fewer than `BUSY_GROUPS`.
+const SHARING_GROUPS: u32 = 4;
+const BUSY_GROUPS: u32 = 256;
 
 /// An input and the output that its kept elements go to.
 #[derive(Clone, Debug)]
@@ -65,11 +66,11 @@ fn gather_column(
     let capabilities = graph.capabilities();
     let tuning = capabilities.tuning();
     let width = input.map_or(0, Elements::width);
-    let for_few_tiles = (BUSY_GROUPS / mask.tiling.tiles()).min(THREAD_ELEMENTS / tuning.gather_loads);
-    let layers = if tuning.serial_tile.is_some() {
+    let layers = if tuning.serial_tile.is_some() || width <= 1 {
         1
     } else {
-        width.div_ceil(WORDS_PER_LAYER).max(for_few_tiles).clamp(1, capabilities.group_count[1])
+        let for_few_tiles = (BUSY_GROUPS / mask.tiling.tiles()).min(SHARING_GROUPS);
+        width.div_ceil(WORDS_PER_LAYER).max(for_few_tiles).min(capabilities.group_count[1])
     };
 
     let per_piece = mask.dispatches(graph, layers, |piece, dispatch| {

@@ -110,7 +110,7 @@ impl<T: Scalar> Operation for Reduce<T> {
         })?;
         graph.add_pass("tile sums", sum_tiles, dispatches);
         // Only one workgroup reads the sums, so it can afford many more than a scan's can.
-        let prefix = sums.into_prefix(graph, tuning.reduce_groups * 4)?;
+        let prefix = sums.into_prefix(graph, tuning.reduce_groups * 2)?;
         let dispatches = tiling.end_dispatches(|piece, dispatch| {
             prefix.bind(piece, dispatch);
             dispatch.bind(slot::TOTAL, result);

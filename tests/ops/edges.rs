@@ -49,7 +49,7 @@ fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
 fn try_row(kind: DeviceKind) {
     with_gpu(|gpu| {
         let row = Tuning::of(kind);
-        let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, ..own });
+        let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, chain: own.chain.min(8), polls: 8, ..own });
         let board = row.board.map(|own| Board { groups: 12, reduce_tiles: 30, ..own });
         let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, board, ..row }));
         let tuning = gpu.capabilities().fitted_tuning();
@@ -64,7 +64,7 @@ fn try_row(kind: DeviceKind) {
             run_all(&gpu, tiles * tile, 0);
             run_all(&gpu, tiles * tile + 1, tiles % 4);
         }
-        let plan = run_all(&gpu, (look_back.map_or(0, |own| own.lag) as usize + 30) * tile - 1, 3);
+        let plan = run_all(&gpu, 60 * tile - 1, 3);
         assert!(plan.contains("tile prefixes") && plan.contains("look back") == look_back.is_some(), "{plan}");
     });
 }

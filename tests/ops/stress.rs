@@ -158,9 +158,9 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
         with_gpu(|gpu| {
             let own = gpu.capabilities().fitted_tuning();
             let board = own.board.unwrap_or(Board { threads: 128, groups: 384, reduce_tiles: 384, polls: 1024 });
-            // Without a lag or patience, workgroups really do fall back on each other.
+            // Without patience, workgroups really do fall back on each other.
             let hasty = Tuning {
-                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, lag: 0, polls: 1, ..own }),
+                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, polls: 1, ..own }),
                 board: Some(Board { polls: 1, ..board }),
                 ..own
             };

@@ -39,7 +39,7 @@ impl Passes<'_> {
         if let Some(settings) = self.look_back_settings(&tuning) {
             let own = tiling(settings.threads * THREAD_ELEMENTS);
             let pays = own.tiles() >= settings.min_tiles || self.flags.is_some();
-            if pays && own.fits(capabilities.group_count[0].saturating_sub(settings.lag)) {
+            if pays && own.fits(capabilities.group_count[0].saturating_sub(settings.spare_groups)) {
                 return self.look_back(graph, &own, settings);
             }
         }
@@ -61,12 +61,12 @@ impl Passes<'_> {
         let bytes = (u64::from(LINE_WORDS) + u64::from(tiling.tiles()) * 2) * 4;
         let state = graph.add_resource("look-back state", bytes, ResourceKind::Transient { zeroed: true })?;
         let bits = self.flags.map(Bits::given);
-        let dispatches =
-            tiling.dispatches(graph, Spread { spare: settings.lag, ..Spread::EVEN }, |piece, dispatch| {
-                self.bind_scan(bits.as_ref(), piece, dispatch);
-                (dispatch.push.value, dispatch.push.room) = (settings.lag, tiling.tiles());
-                dispatch.bind(slot::STATE, state).option(option::TICKETS, settings.tickets);
-            })?;
+        let spread = Spread { tiles: settings.chain, spare: settings.spare_groups, ..Spread::EVEN };
+        let dispatches = tiling.dispatches(graph, spread, |piece, dispatch| {
+            self.bind_scan(bits.as_ref(), piece, dispatch);
+            (dispatch.push.value, dispatch.push.room) = (settings.chain, tiling.tiles());
+            dispatch.bind(slot::STATE, state).option(option::TICKETS, settings.tickets);
+        })?;
         graph.add_pass("look back", self.look_back_shader(&graph.capabilities().tuning(), settings), dispatches);
         Ok(())
     }
@@ -123,7 +123,7 @@ impl Passes<'_> {
 
     fn look_back_settings(&self, tuning: &Tuning) -> Option<LookBack> {
         let settings = tuning.look_back.filter(|_| self.allows_fallback())?;
-        Some(if self.flags.is_some() { LookBack { lag: 0, ..settings } } else { settings })
+        Some(if self.flags.is_some() { LookBack { chain: 1, spare_groups: 0, ..settings } } else { settings })
     }
 
     /// A shader that reads segment flags, if any, as bits.
@@ -144,7 +144,7 @@ impl Passes<'_> {
     fn look_back_shader(&self, tuning: &Tuning, settings: LookBack) -> Shader {
         self.shader(Builtin::ScanLookBack, &Tuning { threads: settings.threads, ..*tuning })
             .with(constant::PACKED, self.has_packed_flags())
-            .with(constant::LAGGED, settings.lag > 0)
+            .with(constant::CHAINED, settings.chain > 1)
             .with(constant::POLLS, settings.polls)
             .with(constant::WITHHOLD, settings.withhold)
     }
