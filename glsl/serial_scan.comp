@@ -22,10 +22,12 @@ void main() {
     uint last = tile.start + tile.len;
     for (uint at = tile.start; at < last;) {
         uint end = min(at + STRETCH, last), starts = starts_from(at, last);
-        for (uint stop = end_of_quads(at, end, ALIGNED(INPUT) && ALIGNED(OUTPUT)); at < stop; at += 4u) {
-            uvec4 quad = IN_PLACE != 0u ? QUAD(OUTPUT, at / 4u) : QUAD(INPUT, at / 4u);
-            [[unroll]] for (uint i = 0u; i < 4u; i++) quad[i] = advance(sum, starts, at + i, quad[i]);
-            QUAD(OUTPUT, at / 4u) = quad;
+        for (uint stop = end_of_quads(at, end & ~(TURN - 1u), ALIGNED(INPUT) && ALIGNED(OUTPUT)); at < stop;) {
+            [[unroll]] for (uint row = 0u; row < TURN / 4u; row++, at += 4u) {
+                uvec4 quad = IN_PLACE != 0u ? QUAD(OUTPUT, at / 4u) : QUAD(INPUT, at / 4u);
+                [[unroll]] for (uint i = 0u; i < 4u; i++) quad[i] = advance(sum, starts, at + i, quad[i]);
+                QUAD(OUTPUT, at / 4u) = quad;
+            }
         }
         for (; at < end; at++) {
             WORD(OUTPUT, at) = advance(sum, starts, at, IN_PLACE != 0u ? WORD(OUTPUT, at) : WORD(INPUT, at));

@@ -9,6 +9,9 @@ READS(INPUT)
 // Elements between two looks at the flags. Without segments there is no need to stop.
 const uint STRETCH = SEGMENTED != 0u ? 32u : 1u << 30;
 
+// Elements in one turn of a loop over quads. A turn has a cost of its own.
+const uint TURN = 16u;
+
 uint starts_from(uint first, uint end) {
     return SEGMENTED != 0u ? read_flags(first, end).bits : 0u;
 }
@@ -23,9 +26,11 @@ Sum sum_of(uint first, uint last) {
     uint sum = IDENTITY, all_starts = 0u;
     for (uint at = first; at < last;) {
         uint end = min(at + STRETCH, last), starts = starts_from(at, last);
-        for (uint stop = end_of_quads(at, end, ALIGNED(INPUT)); at < stop; at += 4u) {
-            uvec4 quad = QUAD(INPUT, at / 4u);
-            [[unroll]] for (uint i = 0u; i < 4u; i++) sum = combine(carried(sum, starts, at + i), encode(quad[i]));
+        for (uint stop = end_of_quads(at, end & ~(TURN - 1u), ALIGNED(INPUT)); at < stop;) {
+            [[unroll]] for (uint row = 0u; row < TURN / 4u; row++, at += 4u) {
+                uvec4 quad = QUAD(INPUT, at / 4u);
+                [[unroll]] for (uint i = 0u; i < 4u; i++) sum = combine(carried(sum, starts, at + i), encode(quad[i]));
+            }
         }
         for (; at < end; at++) sum = combine(carried(sum, starts, at), encode(WORD(INPUT, at)));
         all_starts |= starts;
