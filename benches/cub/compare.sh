@@ -3,8 +3,8 @@
 #
 # Usage: benches/cub/compare.sh [SIZES] [FOLDER]
 #
-# SIZES is as for the benchmark's --sizes. Both JSON files go to FOLDER. To use a benchmark
-# executable that was built elsewhere, name it in ASHSIFT_BENCH.
+# SIZES is as for the benchmark's --sizes. Both JSON files go to FOLDER, and for several sizes a
+# chart. To use a benchmark executable that was built elsewhere, name it in ASHSIFT_BENCH.
 set -euo pipefail
 
 sizes=${1:-16,20,24,28}
@@ -28,3 +28,6 @@ fi
 "$out/cub-throughput" "$sizes" >"$out/cub.json"
 echo
 python3 "$here/ratios.py" "$out/ashsift.json" "$out/cub.json"
+if [[ $sizes == *,* ]]; then
+    python3 -B "$here/chart.py" "$out/ashsift.json" "$out/cub.json" >"$out/chart.svg"
+fi
