@@ -1,8 +1,7 @@
 //! Workgroup sizes and choices of algorithm, by kind of device.
 //!
-//! No setting here changes an integer result. Each is correct on every device, short of lavapipe's
-//! limit on loop turns, which Hopper's chains and polls could reach. The figures behind them are
-//! in `docs/performance.md`.
+//! No setting here changes an integer result, and each is correct on every device that accepts it.
+//! The figures behind them are in `docs/performance.md`.
 
 /// The rows of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +17,7 @@ pub enum DeviceKind {
 /// How the built-in shaders are shaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// Threads in a workgroup of the tile shaders: a power of two.
+    /// Threads in a workgroup of the tile shaders: a power of two, and at least 8.
     pub threads: u32,
     /// If set, each thread works through a tile of this many elements on its own, which suits a
     /// CPU. A multiple of 32, and at most 1,024 because of lavapipe's limit on loop turns.
@@ -30,7 +29,7 @@ pub struct Tuning {
     /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
     /// before its own.
     pub direct_tiles: u32,
-    /// One dispatch for more tiles than that, where it pays.
+    /// Where there is one, it takes the place of that re-reading, and serves many more tiles.
     pub board: Option<Board>,
     /// Up to this many tile sums are added up by each workgroup that needs them, which saves
     /// the dispatch that would scan them.
@@ -201,6 +200,11 @@ impl Tuning {
         self.grid.threads = fit(self.grid.threads);
         self.table.threads = fit(self.table.threads);
         self
+    }
+
+    /// Whether a thread's look-backs could together reach lavapipe's limit on loop turns.
+    pub(crate) fn has_long_loops(&self) -> bool {
+        self.look_back.is_some_and(|own| own.chain.saturating_mul(own.polls) > 256)
     }
 
     /// Elements in a tile.

@@ -29,9 +29,9 @@ impl Program {
     /// rebuilding the graph larger or smaller later creates none.
     ///
     /// # Errors
-    /// If the graph's capabilities exceed the `Gpu`'s, or a kernel's GLSL does not compile.
+    /// If the graph's capabilities exceed or don't suit the `Gpu`'s, or a kernel's GLSL does not compile.
     pub fn new(gpu: &Gpu, graph: Graph) -> Result<Self> {
-        graph.capabilities().check_within(&gpu.capabilities()).map_err(|error| error.at(graph.name()))?;
+        gpu.check_runs(&graph.capabilities()).map_err(|error| error.at(graph.name()))?;
         let plan = Plan::new(graph)?;
         let script = Script::new(gpu, &plan)?;
         Ok(Self(Arc::new(Compiled { gpu: gpu.clone(), plan, script })))

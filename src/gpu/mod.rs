@@ -37,7 +37,7 @@ pub(crate) use self::storage::Storage;
 pub(crate) use self::submitter::Submitter;
 pub use self::validation::ValidationLog;
 use crate::capabilities::Capabilities;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::Shader;
 
 /// A Vulkan device, with ashsift's memory and pipelines on it.
@@ -85,6 +85,7 @@ impl Gpu {
     ///
     /// # Safety
     /// - `instance` was created for Vulkan 1.1 or later, and `device` from its `physical_device`.
+    /// - If `device` has `vulkanMemoryModel` enabled, it has `vulkanMemoryModelDeviceScope` too.
     /// - These, and all that `options` lends, stay valid until the `Gpu` and everything made from
     ///   it have been dropped.
     /// - What `options` says is true: see each of its methods.
@@ -114,10 +115,21 @@ impl Gpu {
     /// it to run code that asks the `Gpu` for its limits as it would on a smaller device.
     ///
     /// # Errors
-    /// If a limit would be raised.
+    /// If a limit would be raised, or they are tuned for a device whose shaders this one cannot run.
     pub fn with_capabilities(&self, capabilities: Capabilities) -> Result<Self> {
-        capabilities.check_within(&self.capabilities)?;
+        self.check_runs(&capabilities)?;
         Ok(Self { capabilities, ..self.clone() })
+    }
+
+    /// Whether a graph that was built for `capabilities` can run here.
+    pub(crate) fn check_runs(&self, capabilities: &Capabilities) -> Result<()> {
+        let is_cpu = self.device.limits.capabilities.tuning.serial_tile.is_some();
+        if is_cpu && capabilities.tuning.has_long_loops() {
+            return Err(Error::invalid(
+                "the capabilities are tuned for a GPU, with loops that a CPU driver may cut short; start from Gpu::capabilities",
+            ));
+        }
+        capabilities.check_within(&self.capabilities)
     }
 
     /// Counts of memory, pipelines and submissions.

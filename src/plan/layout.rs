@@ -49,7 +49,7 @@ impl Layout {
         }
         if layout.parameter_bytes > limit {
             return Err(Error::too_large(format!(
-                "parameters and constants take {} bytes, but one buffer holds at most {limit}",
+                "parameters, constants and boards take {} bytes, but one buffer holds at most {limit}",
                 layout.parameter_bytes
             )));
         }

@@ -57,7 +57,7 @@ impl Plan {
     /// Plans a graph.
     ///
     /// # Errors
-    /// If its parameters and constants together exceed one buffer.
+    /// If its parameters and constants, with what its operations keep beside them, exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
         graph.check_whole()?;
         zeroing::clear_first(&mut graph)?;

@@ -1,11 +1,11 @@
 //! Lengths just past each point at which an algorithm changes, on every row of the tuning table.
 
 use ashsift::unstable::{Board, DeviceKind, LookBack, Tuning};
-use ashsift::{Capabilities, Compact, FlagOffsets, Gpu, Reduce, Scan};
+use ashsift::{Capabilities, Compact, FlagOffsets, Gpu, Graph, Program, Reduce, Scan};
 
 use crate::strategies::tiny_tuning;
 use crate::support::rig::{Cut, Rig};
-use crate::support::{lowered, random_flags, random_words, reference, with_gpu};
+use crate::support::{assert_refused, lowered, random_flags, random_words, reference, with_gpu};
 
 /// Runs the operations on `len` elements, and returns the plan as text.
 fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
@@ -101,5 +101,20 @@ fn the_longest_loops_of_the_serial_shaders_are_not_cut_short() {
         // Each thread of the reduction gets as many tiles as it ever does, word by word.
         let tuning = Tuning { reduce_groups: 1, ..Tuning::of(DeviceKind::Software) };
         run_all(&lowered(gpu, |own| own.with_tuning(tuning)), 5_000_000, 1);
+    });
+}
+
+#[test]
+fn only_a_cpu_driver_refuses_loops_that_lavapipe_could_cut_short() {
+    let is_cpu = Gpu::headless().unwrap().capabilities().fitted_tuning().serial_tile.is_some();
+    with_gpu(|gpu| {
+        let capabilities = gpu.capabilities().with_tuning(Tuning::of(DeviceKind::Hopper));
+        let program = Program::new(gpu, Graph::new("foreign", capabilities));
+        if is_cpu {
+            assert_refused(program, &["foreign", "tuned for a GPU"]);
+            assert_refused(gpu.with_capabilities(capabilities), &["tuned for a GPU"]);
+        } else {
+            program.unwrap();
+        }
     });
 }

@@ -17,7 +17,9 @@ use crate::support::{lowered, with_gpu};
 fn with_each_tuning(test: impl Fn(&Gpu)) {
     with_gpu(|gpu| {
         let is_cpu = gpu.capabilities().fitted_tuning().serial_tile.is_some();
-        let other = Tuning::of(if is_cpu { DeviceKind::Hopper } else { DeviceKind::Software });
+        let row = Tuning::of(if is_cpu { DeviceKind::Hopper } else { DeviceKind::Software });
+        // A CPU driver refuses Hopper's long chains.
+        let other = Tuning { look_back: None, ..row };
         test(gpu);
         test(&lowered(gpu, |capabilities| capabilities.with_tuning(other)));
     });
