@@ -10,6 +10,7 @@ mod graph;
 mod kernel;
 mod ops;
 mod plan;
+mod spirv;
 pub mod table;
 mod text;
 mod tuning;

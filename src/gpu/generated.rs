@@ -7,17 +7,12 @@ use std::sync::atomic::Ordering;
 use super::{Device, glslang};
 use crate::error::{Error, Result};
 use crate::graph::Slot;
+use crate::spirv::{class, decoration, instructions, op};
 
 const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
 
-const HEADER_WORDS: usize = 5;
-const OP_CAPABILITY: u32 = 17;
-const OP_VARIABLE: u32 = 59;
-const OP_DECORATE: u32 = 71;
-const BINDING: u32 = 33;
-const DESCRIPTOR_SET: u32 = 34;
 /// The storage classes of images and samplers, and of uniform buffers.
-const UNIFORM_CLASSES: [u32; 2] = [0, 2];
+const UNIFORM_CLASSES: [u32; 2] = [0, class::UNIFORM];
 /// The capabilities of scalar types, each with its device feature.
 const OPTIONAL_TYPES: [(u32, &str); 5] =
     [(9, "shaderFloat16"), (10, "shaderFloat64"), (11, "shaderInt64"), (22, "shaderInt16"), (39, "shaderInt8")];
@@ -40,28 +35,17 @@ pub(super) fn compile(device: &Device, source: &str, slots: &[Slot]) -> Result<A
     Ok(words.into())
 }
 
-/// Each opcode with its operands.
-fn instructions(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
-    let mut rest = &module[HEADER_WORDS..];
-    std::iter::from_fn(move || {
-        let head = *rest.first()?;
-        let (instruction, later) = rest.split_at(head as usize >> 16);
-        rest = later;
-        Some((head & 0xffff, &instruction[1..]))
-    })
-}
-
-fn is_foreign_resource(instruction: (u32, &[u32]), slots: &[Slot]) -> bool {
-    match instruction {
-        (OP_VARIABLE, [_, _, class, ..]) => UNIFORM_CLASSES.contains(class),
-        (OP_DECORATE, &[_, BINDING, binding]) => !slots.iter().any(|slot| slot.binding == binding),
-        (OP_DECORATE, &[_, DESCRIPTOR_SET, set]) => set != 0,
+fn is_foreign_resource((_, opcode, operands): (usize, u32, &[u32]), slots: &[Slot]) -> bool {
+    match (opcode, operands) {
+        (op::VARIABLE, [_, _, class, ..]) => UNIFORM_CLASSES.contains(class),
+        (op::DECORATE, &[_, decoration::BINDING, binding]) => !slots.iter().any(|slot| slot.binding == binding),
+        (op::DECORATE, &[_, decoration::DESCRIPTOR_SET, set]) => set != 0,
         _ => false,
     }
 }
 
 /// GLSL has `double` without being asked, and a driver may crash on a type that was not enabled.
-fn needed_feature(instruction: (u32, &[u32])) -> Option<&'static str> {
-    let (OP_CAPABILITY, [capability]) = instruction else { return None };
+fn needed_feature((_, opcode, operands): (usize, u32, &[u32])) -> Option<&'static str> {
+    let (op::CAPABILITY, [capability]) = (opcode, operands) else { return None };
     OPTIONAL_TYPES.iter().find(|row| row.0 == *capability).map(|row| row.1)
 }

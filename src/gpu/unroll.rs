@@ -5,20 +5,18 @@
 
 use std::sync::Arc;
 
-const HEADER_WORDS: usize = 5;
-const OP_LOOP_MERGE: u32 = 246;
+use crate::spirv::{instructions, op};
+
 const UNROLL: u32 = 1;
 
 /// `module` must be valid SPIR-V.
 pub(super) fn without_hints(module: &[u32]) -> Arc<[u32]> {
     let mut words = module.to_vec();
-    let mut at = HEADER_WORDS;
-    while let Some(&head) = words.get(at) {
+    for (at, opcode, _) in instructions(module) {
         // Its operands are the merge block, the continue target and the loop control.
-        if head & 0xffff == OP_LOOP_MERGE {
+        if opcode == op::LOOP_MERGE {
             words[at + 3] &= !UNROLL;
         }
-        at += (head >> 16) as usize;
     }
     words.into()
 }
@@ -30,7 +28,7 @@ mod tests {
     #[test]
     fn only_the_hint_is_cleared() {
         const DONT_UNROLL: u32 = 2;
-        let merge = 4 << 16 | OP_LOOP_MERGE;
+        let merge = 4 << 16 | op::LOOP_MERGE;
         let header = [0x0723_0203, 0x0001_0300, 0, 9, 0];
         // A constant whose value looks like the start of an instruction, and what follows it.
         let others = [4 << 16 | 43, 1, 2, merge, 4 << 16 | 43, 1, 3, 1];

@@ -116,35 +116,25 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::spirv::{decoration, instructions, op};
 
-    /// Each instruction's opcode and operands.
-    fn instructions(spirv: &[u8]) -> Vec<(u32, Vec<u32>)> {
+    fn words(spirv: &[u8]) -> Vec<u32> {
         let words: Vec<_> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        let mut instructions = Vec::new();
-        let mut rest = &words[5..];
-        while let Some(head) = rest.first() {
-            let (instruction, tail) = rest.split_at((head >> 16) as usize);
-            instructions.push((head & 0xffff, instruction[1..].to_vec()));
-            rest = tail;
-        }
-        instructions
+        let end = instructions(&words).last().map(|(at, _, operands)| at + 1 + operands.len());
+        assert_eq!(end, Some(words.len()), "the module is cut short or corrupt");
+        words
     }
 
     /// The `(binding, is written)` of each buffer that a module declares.
     fn declared_bindings(spirv: &[u8]) -> BTreeSet<(u32, bool)> {
-        const OP_TYPE_POINTER: u32 = 32;
-        const OP_VARIABLE: u32 = 59;
-        const OP_DECORATE: u32 = 71;
-        const OP_MEMBER_DECORATE: u32 = 72;
         const NON_WRITABLE: u32 = 24;
-        const BINDING: u32 = 33;
 
         let (mut bindings, mut read_only) = (Vec::new(), BTreeSet::new());
-        for (opcode, operands) in instructions(spirv) {
-            match (opcode, &operands[..]) {
-                (OP_DECORATE, &[variable, BINDING, number]) => bindings.push((variable, number)),
-                (OP_MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => read_only.extend([block]),
-                (OP_TYPE_POINTER, &[id, _, inner]) | (OP_VARIABLE, &[inner, id, _]) if read_only.contains(&inner) => {
+        for (_, opcode, operands) in instructions(&words(spirv)) {
+            match (opcode, operands) {
+                (op::DECORATE, &[variable, decoration::BINDING, number]) => bindings.push((variable, number)),
+                (op::MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => read_only.extend([block]),
+                (op::TYPE_POINTER, &[id, _, inner]) | (op::VARIABLE, &[inner, id, _]) if read_only.contains(&inner) => {
                     read_only.extend([id])
                 }
                 _ => {}
@@ -164,7 +154,6 @@ mod tests {
     /// `glsl/include/operator.glsl` says why reductions are left out.
     #[test]
     fn shaders_need_only_the_floor_and_use_no_subgroup_reduction() {
-        const OP_CAPABILITY: u32 = 17;
         /// Shader, and basic, arithmetic and ballot subgroup operations.
         const FLOOR: [u32; 4] = [1, 61, 63, 64];
         const SUBGROUP_ARITHMETIC: std::ops::RangeInclusive<u32> = 349..=364;
@@ -172,8 +161,8 @@ mod tests {
 
         let mut scans = 0;
         for builtin in Builtin::ALL {
-            for (opcode, operands) in instructions(builtin.spirv()) {
-                assert!(opcode != OP_CAPABILITY || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
+            for (_, opcode, operands) in instructions(&words(builtin.spirv())) {
+                assert!(opcode != op::CAPABILITY || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
                 if SUBGROUP_ARITHMETIC.contains(&opcode) {
                     assert_ne!(operands[3], REDUCE, "{builtin:?}");
                     scans += 1;

@@ -4,54 +4,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::error::{Error, Result};
+use crate::spirv::{HEADER_WORDS, class, decoration, instructions, op};
 
 const MAGIC: u32 = 0x0723_0203;
-const HEADER_WORDS: usize = 5;
-
-mod op {
-    pub const ENTRY_POINT: u32 = 15;
-    pub const EXECUTION_MODE: u32 = 16;
-    pub const TYPE_INT: u32 = 21;
-    pub const TYPE_FLOAT: u32 = 22;
-    pub const TYPE_STRUCT: u32 = 30;
-    pub const TYPE_POINTER: u32 = 32;
-    pub const CONSTANT: u32 = 43;
-    pub const CONSTANT_COMPOSITE: u32 = 44;
-    pub const SPEC_CONSTANT: u32 = 50;
-    pub const SPEC_CONSTANT_COMPOSITE: u32 = 51;
-    pub const FUNCTION: u32 = 54;
-    pub const FUNCTION_END: u32 = 56;
-    pub const FUNCTION_CALL: u32 = 57;
-    pub const VARIABLE: u32 = 59;
-    pub const IMAGE_TEXEL_POINTER: u32 = 60;
-    pub const LOAD: u32 = 61;
-    pub const STORE: u32 = 62;
-    pub const COPY_MEMORY: u32 = 63;
-    pub const ACCESS_CHAIN: u32 = 65;
-    pub const ARRAY_LENGTH: u32 = 68;
-    pub const DECORATE: u32 = 71;
-    pub const MEMBER_DECORATE: u32 = 72;
-    pub const ATOMIC_LOAD: u32 = 227;
-    pub const ATOMIC_STORE: u32 = 228;
-    pub const ATOMIC_EXCHANGE: u32 = 229;
-    pub const ATOMIC_XOR: u32 = 242;
-    pub const EXECUTION_MODE_ID: u32 = 331;
-}
-
-mod decoration {
-    pub const SPEC_ID: u32 = 1;
-    pub const BUFFER_BLOCK: u32 = 3;
-    pub const BUILT_IN: u32 = 11;
-    pub const BINDING: u32 = 33;
-    pub const DESCRIPTOR_SET: u32 = 34;
-    pub const OFFSET: u32 = 35;
-}
-
-mod class {
-    pub const UNIFORM: u32 = 2;
-    pub const PUSH_CONSTANT: u32 = 9;
-    pub const STORAGE_BUFFER: u32 = 12;
-}
 
 const MODEL_GL_COMPUTE: u32 = 5;
 const MODE_LOCAL_SIZE: u32 = 17;
@@ -121,11 +76,7 @@ impl<'a> Module<'a> {
     pub fn parse(words: &'a [u32]) -> Result<Self> {
         let mut module = Self::default();
         let (mut at, mut function) = (HEADER_WORDS, None);
-        while let Some(head) = words.get(at) {
-            let (opcode, end) = (head & 0xffff, at + (head >> 16) as usize);
-            let Some(operands) = words.get(at + 1..end) else {
-                return Err(Error::invalid(format!("the SPIR-V is cut short or corrupt at word {at}")));
-            };
+        for (start, opcode, operands) in instructions(words) {
             match (opcode, operands) {
                 (op::FUNCTION, &[_, id, ..]) => function = Some(id),
                 (op::DECORATE, &[target, decoration, ref values @ ..]) => {
@@ -134,7 +85,10 @@ impl<'a> Module<'a> {
                 _ => {}
             }
             function.map_or(&mut module.globals, |id| module.functions.entry(id).or_default()).push((opcode, operands));
-            at = end;
+            at = start + 1 + operands.len();
+        }
+        if at < words.len() {
+            return Err(Error::invalid(format!("the SPIR-V is cut short or corrupt at word {at}")));
         }
         let last = function.and_then(|id| module.functions[&id].last());
         if last.is_none_or(|instruction| instruction.0 != op::FUNCTION_END) {
