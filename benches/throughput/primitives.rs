@@ -47,6 +47,10 @@ fn exclusive_sums(values: impl IntoIterator<Item = u32>) -> impl Iterator<Item =
     values.into_iter().scan(0u32, |sum, value| Some(std::mem::replace(sum, sum.wrapping_add(value))))
 }
 
+fn flagged<T: Copy>(values: &[T], flags: &[u32]) -> impl Iterator<Item = T> + Clone {
+    values.iter().zip(flags).filter(|(_, flag)| **flag != 0).map(|(value, _)| *value)
+}
+
 fn expect_offsets(flags: impl Iterator<Item = u32> + Clone, offsets: &Buffer<u32>, count: &Buffer<u32>) -> Result<()> {
     expect(offsets, exclusive_sums(flags.clone()))?;
     expect(count, [flags.sum()]).map(drop)
@@ -131,8 +135,7 @@ fn compact<T: Pod + PartialEq + std::fmt::Debug>(mut setup: Setup, kind: Kind) -
     // Only the kept elements have to be read.
     let moved = keep.get::<u32>().iter().sum::<u32>() as usize * size_of::<T>();
     setup.finish(len * 4 + moved * 2, move || {
-        let want =
-            values.get::<T>().iter().zip(keep.get::<u32>()).filter(|(_, flag)| **flag != 0).map(|(value, _)| *value);
+        let want = flagged(values.get::<T>(), keep.get());
         expect(&count.1, [expect(&kept, want)? as u32]).map(drop)
     })
 }
@@ -148,8 +151,7 @@ fn survivors(mut setup: Setup, kind: Kind) -> Result<Case> {
     setup.graph.add(Reduce::sum(kept.limited_by(&count)?, result))?;
     let moved = keep.get::<u32>().iter().sum::<u32>() as usize * 4;
     setup.finish(len * 4 + moved * 2, move || {
-        let kept =
-            values.get::<u32>().iter().zip(keep.get::<u32>()).filter(|(_, flag)| **flag != 0).map(|(value, _)| *value);
+        let kept = flagged(values.get::<u32>(), keep.get());
         expect(&sums, exclusive_sums(kept.clone()))?;
         expect(&total, [kept.fold(0, u32::wrapping_add)]).map(drop)
     })
