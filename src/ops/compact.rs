@@ -163,7 +163,7 @@ impl Operation for Compact {
         let tuning = graph.capabilities().tuning();
         let threads =
             if inputs.iter().all(|input| input.width() == 1) { tuning.compact_threads } else { tuning.threads };
-        let mask = Mask::new(graph, (&self.flags.elements, Counting::Nonzero), &inputs, extent, threads)?;
+        let mask = Mask::new(graph, &self.flags.elements, Counting::Nonzero, &inputs, extent, threads)?;
         gather(graph, &mask, &self.columns, &Placement { room, start, count, passed })
     }
 }

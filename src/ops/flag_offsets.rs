@@ -75,6 +75,6 @@ pub(super) fn add_passes(
     count: Range,
 ) -> Result<()> {
     let threads = graph.capabilities().tuning().threads;
-    Mask::new(graph, (flags, Counting::Sum), &[offsets], extent, threads)?
+    Mask::new(graph, flags, Counting::Sum, &[offsets], extent, threads)?
         .expand(graph, &Expansion { offsets, inclusive: false, start, total: Some(count) })
 }

@@ -104,7 +104,8 @@ impl Mask {
     /// or write element by element. A large input gets workgroups of `threads`.
     pub fn new(
         graph: &mut Graph,
-        (flags, counting): (&Elements, Counting),
+        flags: &Elements,
+        counting: Counting,
         views: &[&Elements],
         extent: Extent,
         threads: u32,

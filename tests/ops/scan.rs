@@ -153,18 +153,11 @@ fn every_operator_scans_with_and_without_segments() {
 fn the_fallback_gives_the_same_result_when_tiles_never_publish() {
     with_gpu(|gpu| {
         // With 1, no tile publishes at all, as if the workgroups ran in the worst possible order.
-        for (threads, serial, chain, withhold) in
-            [(8, false, 1, 3), (8, false, 2, 1), (8, true, 1, 2), (128, false, 4, 3)]
+        for (threads, serial, chain, tickets, withhold) in
+            [(8, false, 1, false, 3), (8, false, 2, true, 1), (8, true, 1, true, 2), (128, false, 4, false, 3)]
         {
-            let look_back = Some(LookBack {
-                threads,
-                min_tiles: 0,
-                chain,
-                spare_groups: 0,
-                tickets: withhold != 3,
-                polls: 2,
-                withhold,
-            });
+            let look_back =
+                Some(LookBack { threads, min_tiles: 0, chain, spare_groups: 0, tickets, polls: 2, withhold });
             let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(serial) }));
             let len = threads as usize * 32 * 40 + 1;
             // About one tile in three has a start.
