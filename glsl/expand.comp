@@ -31,11 +31,7 @@ void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
 
 void main() {
     Tile tile = this_tile();
-    uint mark = next_mark();
-    if (is_dead(tile)) {
-        post_nothing(mark);
-        return;
-    }
+    if (!sign_in(tile)) return;
 
     uint start = has(OPTION_START) ? WORD(START, 0u) : 0u;
     Mask mask = read_mask(tile);
@@ -48,7 +44,7 @@ void main() {
         mask.rank = owners.before.value;
         mask.count = owners.total.value;
     }
-    place(tile, mark, mask);
+    place(tile, mask);
     if (tile.last && thread == 0u && has(OPTION_TOTAL)) WORD(TOTAL, 0u) = start + mask.before + mask.count;
 
     uint offset = start + mask.before + mask.rank;

@@ -108,15 +108,11 @@ void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
 
 void main() {
     Tile tile = this_tile();
-    uint mark = next_mark();
-    if (is_dead(tile)) {
-        post_nothing(mark);
-        return;
-    }
+    if (!sign_in(tile)) return;
 
     uint start = start_position();
     Mask mask = read_mask(tile);
-    place(tile, mark, mask);
+    place(tile, mask);
     if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, mask.before + mask.count);
 
     Landing landing = landing_of(start, mask.before, mask.count);

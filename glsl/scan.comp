@@ -10,11 +10,7 @@
 
 void main() {
     Tile tile = this_tile();
-    uint mark = next_mark();
-    if (is_dead(tile)) {
-        post_nothing(mark);
-        return;
-    }
+    if (!sign_in(tile)) return;
 
     // A float sum never has a board, so it can read the earlier tiles first.
     bool reads_first = ADDS && FLOATS && SEGMENTED == 0u;
@@ -25,10 +21,10 @@ void main() {
         share = reads_first ? share_of_tiles(this_piece(), 0u, tile.index) : share_of_tail(tile);
     }
     Scanned owners = workgroup_scan(begin_scan(tile), share);
-    post(mark, owners.total);
+    post(owners.total);
     Sum before = owners.shares;
     if (DIRECT != 0u && !reads_first && !before.restarts) {
-        if (!collect(mark, before)) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
+        if (!collect(before)) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
     }
     finish_scan(tile, before, owners);
 }

@@ -11,20 +11,16 @@ WRITES(TOTAL)
 
 void main() {
     Piece piece = this_piece();
-    uint mark = next_mark();
     uint first = gl_WorkGroupID.x * (pc.group_items / TILE);
-    if (is_dead(tile_of(piece, first))) {
-        post_nothing(mark);
-        return;
-    }
+    if (!sign_in(tile_of(piece, first))) return;
 
     uint tiles = div_ceil(piece.len, TILE), end = min(first + pc.group_items / TILE, tiles);
     Sum total = workgroup_total(share_of_tiles(piece, first, end));
     if (has_board()) {
-        post(mark, total);
+        post(total);
         if (end < tiles) return;
         Sum before;
-        if (!collect(mark, before)) before = workgroup_total(share_of_tiles(piece, 0u, first));
+        if (!collect(before)) before = workgroup_total(share_of_tiles(piece, 0u, first));
         total = join(before, total);
     }
     if (thread != 0u) return;

@@ -9,6 +9,7 @@
 #ifndef BOARD_GLSL
 #define BOARD_GLSL
 #extension GL_KHR_memory_scope_semantics : require
+#include "piece.glsl"
 #include "workgroup.glsl"
 
 BUFFER(coherent, STATE, BINDING_STATE)
@@ -23,24 +24,29 @@ bool has_board() {
     return DIRECT != 0u && has(OPTION_BOARD);
 }
 
-// This run's mark, in the first thread. Ask early, so that the load overlaps others.
-uint next_mark() {
-    return has_board() && thread == 0u ? ~SLOT(gl_WorkGroupID.x, 0u) & MARK : 0u;
+// This run's mark, in the first thread.
+uint own_mark;
+
+// Says whether the workgroup, which starts at `tile`, has work. If so, it must `post` once.
+// Call this first, so that the mark's load overlaps others.
+bool sign_in(Tile tile) {
+    bool posts = has_board() && thread == 0u;
+    own_mark = posts ? ~SLOT(gl_WorkGroupID.x, 0u) & MARK : 0u;
+    if (!is_dead(tile)) return true;
+    // No other workgroup reads this slot. The plain stores also show validation layers that STATE
+    // is written: some take an atomic store for a read.
+    if (posts) {
+        SLOT(gl_WorkGroupID.x, 0u) = own_mark;
+        SLOT(gl_WorkGroupID.x, 1u) = own_mark;
+    }
+    return false;
 }
 
-void post(uint mark, Sum sum) {
+void post(Sum sum) {
     if (!has_board() || thread != 0u) return;
-    uint low = mark | (sum.restarts ? RESTARTS : 0u) | (sum.value & 0xffffu);
+    uint low = own_mark | (sum.restarts ? RESTARTS : 0u) | (sum.value & 0xffffu);
     atomicStore(SLOT(gl_WorkGroupID.x, 0u), low, gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-    atomicStore(SLOT(gl_WorkGroupID.x, 1u), mark | sum.value >> 16, gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-}
-
-// For a workgroup past a GPU-side length, whose slot no other reads. These plain stores also show
-// validation layers that STATE is written: some take an atomic store for a read.
-void post_nothing(uint mark) {
-    if (!has_board() || thread != 0u) return;
-    SLOT(gl_WorkGroupID.x, 0u) = mark;
-    SLOT(gl_WorkGroupID.x, 1u) = mark;
+    atomicStore(SLOT(gl_WorkGroupID.x, 1u), own_mark | sum.value >> 16, gl_ScopeDevice, 0, gl_SemanticsRelaxed);
 }
 
 // Joins the slots from `first` up to `end`, if they all have the mark.
@@ -64,15 +70,15 @@ bool read_slots(uint mark, uint first, uint end, out Sum sum) {
 
 // Gives the sum of all earlier workgroups' posts, unless one is missing. Every thread of the
 // workgroup must call this, and all get the same answer.
-bool collect(uint mark, out Sum before) {
+bool collect(out Sum before) {
     before = NOTHING;
     if (gl_WorkGroupID.x == 0u) return true;
     if (!has_board()) return false;
 
     barrier();
-    if (thread == 0u) put_pair(0u, mark, 0u);
+    if (thread == 0u) put_pair(0u, own_mark, 0u);
     barrier();
-    mark = pool[0];
+    uint mark = pool[0];
     uint each = div_ceil(gl_WorkGroupID.x, THREADS);
     uint first = thread * each, end = min(first + each, gl_WorkGroupID.x);
     Sum share = NOTHING;

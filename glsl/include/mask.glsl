@@ -43,11 +43,11 @@ Mask read_mask(Tile tile) {
     return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, marked != 0u && tile.len > 0u);
 }
 
-void place(Tile tile, uint mark, inout Mask mask) {
+void place(Tile tile, inout Mask mask) {
     if (DIRECT == 0u) return;
-    post(mark, Sum(mask.count, false));
+    post(Sum(mask.count, false));
     Sum before;
-    if (!collect(mark, before)) before = workgroup_total(Sum(recount(tile), false));
+    if (!collect(before)) before = workgroup_total(Sum(recount(tile), false));
     mask.before = before.value;
 }
 
