@@ -17,17 +17,38 @@ uint place(uint i) {
     return i * THREADS + gl_LocalInvocationIndex;
 }
 
+// For a full tile at any alignment. The quads are cut to suit the output, so that each subgroup
+// writes whole cache lines. Those that fall off the tile's end wrap around to its start.
+void copy_recut(uint base) {
+    uvec4 quads[COPY_QUADS];
+    [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) {
+        uint first = LEAD(OUTPUT) + place(i) * 4u;
+        [[unroll]] for (uint k = 0u; k < 4u; k++) quads[i][k] = WORD(INPUT, base + (first + k) % GROUP_WORDS);
+    }
+    [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) {
+        uint first = (LEAD(OUTPUT) + place(i) * 4u) % GROUP_WORDS;
+        if (first + 4u <= GROUP_WORDS) {
+            QUAD_FROM(OUTPUT, base + first, 0u) = quads[i];
+        } else {
+            [[unroll]] for (uint k = 0u; k < 4u; k++) WORD(OUTPUT, base + (first + k) % GROUP_WORDS) = quads[i][k];
+        }
+    }
+}
+
 void main() {
     uint end = this_piece().len * pc.scale;
     uint begin = 0u;
     if (has(OPTION_START)) begin = min(excess(WORD(START, 0u), pc.first), pc.len) * pc.scale;
     uint base = gl_WorkGroupID.x * GROUP_WORDS;
+    bool full = base >= begin && base + GROUP_WORDS <= end;
 
-    if (base >= begin && base + GROUP_WORDS <= end && ALIGNED(INPUT) && ALIGNED(OUTPUT)) {
+    if (full && ALIGNED(INPUT) && ON_SECTOR(OUTPUT)) {
         uvec4 quads[COPY_QUADS];
         [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) quads[i] = QUAD(INPUT, base / 4u + place(i));
         [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) QUAD(OUTPUT, base / 4u + place(i)) = quads[i];
-    } else {
+    } else if (full) {
+        copy_recut(base);
+    } else if (base < end) {
         uint words[COPY_QUADS * 4u];
         [[unroll]] for (uint i = 0u; i < COPY_QUADS * 4u; i++) {
             uint at = base + place(i);

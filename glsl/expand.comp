@@ -26,7 +26,7 @@ void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
         uvec4 set = uvec4(word.x >> first_bit) >> uvec4(0u, 1u, 2u, 3u) & 1u;
         quads[row] = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit;
     }
-    store_tile(tile, quads);
+    store_tile(tile, false, quads);
 }
 
 void main() {

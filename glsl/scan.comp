@@ -8,6 +8,19 @@
 #include "board.glsl"
 #include "prefix.glsl"
 
+// Whether each tile may move on to where a cache line of the output starts, which makes its stores
+// faster. It then reads into the next tile, and the order of additions depends on the binding.
+bool tiles_move() {
+    return DIRECT == 0u && IN_PLACE == 0u && SEGMENTED == 0u && !(ADDS && FLOATS);
+}
+
+// Writes the `lead` elements that a piece's first tile skips, which no tile before it takes over.
+void scan_lead(uint lead, uint skipped, Sum share) {
+    Scanned leading = workgroup_scan_values(skipped, share.value);
+    uint sum = combine(leading.shares.value, leading.before.value);
+    if (thread < lead) WORD(OUTPUT, thread) = decode(has(OPTION_INCLUSIVE) ? combine(sum, skipped) : sum);
+}
+
 void main() {
     Tile tile = this_tile();
     if (!sign_in(tile)) return;
@@ -20,11 +33,23 @@ void main() {
     } else {
         share = reads_first ? share_of_tiles(this_piece(), 0u, tile.index) : share_of_tail(tile);
     }
-    Scanned owners = workgroup_scan(begin_scan(tile), share);
+
+    // A thread has at most one of the skipped elements, which counts towards the sum before the tile.
+    uint lead = tiles_move() ? min(LEAD(OUTPUT) % THREADS, tile.len) : 0u;
+    uint skipped = thread < lead ? WORD(INPUT, tile.start + thread) : decode(IDENTITY);
+    if (tiles_move()) {
+        tile.start += lead;
+        tile.len = min(this_piece().len - tile.start, TILE);
+    }
+    Sum owned = begin_scan(tile);
+    if (lead > 0u && tile.index == 0u) scan_lead(lead, encode(skipped), share);
+    if (tiles_move()) share.value = combine(share.value, encode(skipped));
+
+    Scanned owners = workgroup_scan(owned, share);
     post(owners.total);
     Sum before = owners.shares;
     if (DIRECT != 0u && !reads_first && !before.restarts) {
         if (!collect(before)) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
     }
-    finish_scan(tile, before, owners);
+    finish_scan(tile, tiles_move(), before, owners);
 }

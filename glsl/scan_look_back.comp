@@ -17,7 +17,7 @@ void scan_one_tile() {
     publish(tile.index, owners.total, false);
     Sum before = Sum(owners.shares.restarts ? owners.shares.value : look_back(tile.index), false);
     publish(tile.index, join(before, owners.total), true);
-    finish_scan(tile, before, owners);
+    finish_scan(tile, false, before, owners);
 }
 
 void publish_own(Tile tile, uvec4 quads[ROWS]) {
@@ -45,7 +45,7 @@ void scan_chain() {
         Sum before = Sum(look_back(tile.index), false);
         publish(tile.index, join(before, owners.total), true);
         if (next.len > 0u && taken < pc.value) ticket = take_ticket();
-        finish_scan(tile, before, owners);
+        finish_scan(tile, false, before, owners);
         if (next.len == 0u) return;
         tile = next;
         values = ahead;

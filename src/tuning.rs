@@ -26,6 +26,8 @@ pub struct Tuning {
     pub copy_threads: u32,
     /// 16-byte accesses that each of those threads makes.
     pub copy_quads: u32,
+    /// The same in a copy of chunks. Longer workgroups hide the gaps between its dispatches.
+    pub chunked_copy_quads: u32,
     /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
     /// before its own.
     pub direct_tiles: u32,
@@ -128,6 +130,7 @@ impl Tuning {
             serial_tile: None,
             copy_threads: 256,
             copy_quads: 4,
+            chunked_copy_quads: 4,
             direct_tiles: 4,
             board: None,
             flat_tiles: 1024,
@@ -151,10 +154,11 @@ impl Tuning {
             DeviceKind::Other => other,
             DeviceKind::Hopper => Self {
                 copy_quads: 2,
+                chunked_copy_quads: 8,
                 compact_threads: 64,
                 direct_tiles: 8,
                 board: Some(Board { threads: 128, groups: 384, reduce_tiles: 8192, polls: 1024 }),
-                flat_tiles: 2048,
+                flat_tiles: 8192,
                 indirect_groups: 2048,
                 reverse: true,
                 look_back: Some(LookBack {
@@ -174,6 +178,7 @@ impl Tuning {
                 serial_tile: Some(1024),
                 copy_threads: 8,
                 copy_quads: 256,
+                chunked_copy_quads: 256,
                 direct_tiles: 4,
                 flat_tiles: 32,
                 indirect_groups: 4,

@@ -21,9 +21,15 @@
 #define WRITES(NAME) BUFFER(, NAME, BINDING_##NAME)
 
 #define WORD(NAME, index) NAME##_words[NAME##_shift() + (index)]
-// Only where ALIGNED(NAME) holds.
-#define QUAD(NAME, index) NAME##_quads[NAME##_shift() / 4u + (index)]
-#define ALIGNED(NAME) (NAME##_shift() % 4u == 0u)
+// Quads, counted from a word that is ALIGNED_AT.
+#define QUAD_FROM(NAME, word, index) NAME##_quads[(NAME##_shift() + (word)) / 4u + (index)]
+#define ALIGNED_AT(NAME, word) ((NAME##_shift() + (word)) % 4u == 0u)
+#define QUAD(NAME, index) QUAD_FROM(NAME, 0u, index)
+#define ALIGNED(NAME) ALIGNED_AT(NAME, 0u)
+// The words before the first that starts a cache line.
+#define LEAD(NAME) ((0u - NAME##_shift()) % LINE_WORDS)
+// Whether NAME starts a 32-byte sector, so that quads stored in order fill whole ones.
+#define ON_SECTOR(NAME) (NAME##_shift() % 8u == 0u)
 
 bool has(uint option) {
     return (pc.options & option) != 0u;

@@ -6,23 +6,42 @@
 READS(GROUP_SUMS)
 READS(TILE_PREFIXES)
 
-// This thread's share of that sum: the threads' shares, joined in order, make the whole.
-// `index` counts within the piece.
+// This thread's share of the first `groups` sums, where their order does not matter. GROUP_SUMS is
+// aligned, and made of whole quads.
+uint share_of_groups(uint groups) {
+    const uint LOADS = 4u;
+    uint last = excess(groups, 1u) / 4u, first = 0u, sum = IDENTITY;
+    do {
+        // Clamped rather than guarded, so that the loads overlap each other and the caller's.
+        uvec4 quads[LOADS];
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            quads[i] = QUAD(GROUP_SUMS, min(first + i * THREADS + thread, last));
+        }
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            [[unroll]] for (uint k = 0u; k < 4u; k++) {
+                if ((first + i * THREADS + thread) * 4u + k < groups) sum = combine(sum, quads[i][k]);
+            }
+        }
+        first += LOADS * THREADS;
+    } while (first <= last);
+    return sum;
+}
+
+// The same with segments, for which each thread takes consecutive sums.
+Sum share_in_order(uint groups) {
+    uint each = div_ceil(groups, THREADS);
+    uint first = thread * each, end = min(first + each, groups);
+    Sum share = NOTHING;
+    for (uint group = first; group < end; group++) share = join(share, LOAD_SUM(GROUP_SUMS, group));
+    return share;
+}
+
+// This thread's share of the sum before a tile: the threads' shares, joined in order, make the
+// whole. `index` counts within the piece.
 Sum share_before(uint index) {
     uint groups = (pc.first_tile + index) >> pc.group_shift;
-    uint each = div_ceil(groups, THREADS);
-    uint first = thread * each;
-    uint end = min(first + each, groups);
-
-    // The first loads are clamped rather than guarded, so that they overlap each other and the caller's.
-    const uint AHEAD = 2u;
     Sum in_group = LOAD_SUM(TILE_PREFIXES, pc.group_shift != 0u ? index : 0u);
-    Sum share = NOTHING;
-    [[unroll]] for (uint i = 0u; i < AHEAD; i++) {
-        Sum sum = LOAD_SUM(GROUP_SUMS, min(first + i, excess(groups, 1u)));
-        if (first + i < end) share = join(share, sum);
-    }
-    for (uint group = first + AHEAD; group < end; group++) share = join(share, LOAD_SUM(GROUP_SUMS, group));
+    Sum share = SEGMENTED != 0u ? share_in_order(groups) : Sum(share_of_groups(groups), false);
     return pc.group_shift != 0u && thread == THREADS - 1u ? join(share, in_group) : share;
 }
 

@@ -30,7 +30,8 @@ Sum begin_scan(Tile tile) {
 }
 
 // Writes the tile, given the sum of all earlier ones and the scan of what begin_scan returned.
-void finish_scan(Tile tile, Sum before_tile, Scanned owners) {
+// `on_line` is as for store_tile.
+void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
     if (tile.last && thread == 0u && has(OPTION_TOTAL)) {
         WORD(TOTAL, 0u) = decode(join(before_tile, owners.total).value);
     }
@@ -52,7 +53,7 @@ void finish_scan(Tile tile, Sum before_tile, Scanned owners) {
             values[row][i] = decode(has(OPTION_INCLUSIVE) ? sum : exclusive);
         }
     }
-    store_tile(tile, values);
+    store_tile(tile, on_line, values);
 }
 
 #endif

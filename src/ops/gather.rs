@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::graph::{Builtin, Dispatch, Elements, Extent, Graph, Piece, Range, slot, windows};
 
 /// Words of each element that one workgroup moves. More workgroups share a tile of wider ones.
-const WORDS_PER_LAYER: u32 = 4;
+const WORDS_PER_LAYER: u32 = 2;
 
 /// To hide latency, up to this many also share such a tile while there would be fewer than `BUSY_GROUPS`.
 const SHARING_GROUPS: u32 = 4;

@@ -16,6 +16,11 @@ const SERIAL_SUMS_PER_THREAD: u32 = 512;
 /// Bounds what chunks can add to the sums that a workgroup adds up.
 const MOST_RAGGED_TILES: u32 = 4096;
 
+/// Pads `words` of sums, which are read by quads.
+fn whole_quads(words: u32) -> u32 {
+    words.next_multiple_of(4)
+}
+
 /// The sums of a tiling's tiles, for a pass to write.
 pub(super) struct TileSums {
     range: Range,
@@ -30,7 +35,7 @@ impl TileSums {
     pub fn new(graph: &mut Graph, tiling: &Tiling, operator: Operator) -> Result<Self> {
         let len = tiling.tiles() + 1;
         Ok(Self {
-            range: graph.scratch("tile sums", len * operator.sum_words())?,
+            range: graph.scratch("tile sums", whole_quads(len * operator.sum_words()))?,
             len,
             ragged: tiling.ragged_tiles(),
             operator,
@@ -46,7 +51,9 @@ impl TileSums {
     pub fn into_prefix(self, graph: &mut Graph, flat: u32) -> Result<Prefix> {
         let capabilities = graph.capabilities();
         let words = self.operator.sum_words();
-        let reach = (capabilities.window_bytes() / 4) as u32 / words;
+        let reach = (capabilities.window_bytes() / 16 * 4) as u32 / words;
+        // Sums with segments are read one by one rather than by quads.
+        let flat = if self.operator.segmented && capabilities.tuning().serial_tile.is_none() { flat / 4 } else { flat };
         // Chunking alone should not cost a barrier.
         if self.len <= reach.min(flat + self.ragged.min(MOST_RAGGED_TILES) + 1) {
             Prefix::reserve(graph, self.operator);
@@ -66,7 +73,7 @@ impl TileSums {
             )));
         }
         let tiles = graph.scratch("tile prefixes", self.len * words)?;
-        let groups = graph.scratch("group sums", tiling.tiles() * words)?;
+        let groups = graph.scratch("group sums", whole_quads(tiling.tiles() * words))?;
         let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
             dispatch
                 .bind(slot::INPUT, piece.of(&sums))

@@ -24,7 +24,7 @@ impl Segments<'_> {
         let capabilities = graph.capabilities();
         let tuning = capabilities.tuning();
         let views = [self.element_offsets, self.indices];
-        let mask = Mask::new(graph, self.start_flags, Counting::Nonzero, &views, extent, tuning.threads)?;
+        let mask = Mask::new(graph, self.start_flags, Counting::Nonzero, &views, extent, tuning.compact_threads)?;
         mask.expand(
             graph,
             &Expansion { offsets: self.indices, inclusive: self.implicit_first, start: None, total: None },

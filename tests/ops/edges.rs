@@ -84,6 +84,37 @@ fn the_row_for_other_gpus_is_right_past_each_threshold() {
     try_row(DeviceKind::Other);
 }
 
+/// Stores are cut at the output's cache lines, so a view's last tile can end before the first cut.
+#[test]
+fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
+    with_gpu(|gpu| {
+        let tuning = Tuning { threads: 32, direct_tiles: 0, board: None, look_back: None, ..tiny_tuning(false) };
+        let gpu = lowered(gpu, |own| own.with_tuning(tuning));
+        let tile = tuning.tile() as usize;
+        for misalignment in 0..32 {
+            for len in [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 2 * tile + 31] {
+                let values = random_words(len as u64, len);
+                let mut rig = Rig::new(&gpu);
+                let input = rig.input("values", &values, &Cut { misalignment: misalignment * 5 % 7, ..Cut::WHOLE });
+                let mut expected = |name: &str, want: &[u32]| {
+                    let view = rig.output::<u32>(name, want.len(), &Cut { misalignment, ..Cut::WHOLE });
+                    rig.expect(name, want);
+                    view
+                };
+                let (sums, total) = reference::flag_offsets(&values, 0);
+                let least = reference::scan(&values, None, true, u32::MAX, u32::min).0;
+                let sum = Scan::sum(&input, expected("sums", &sums)).with_total(expected("total", &[total]));
+                let min = Scan::min(&input, expected("least", &least)).inclusive();
+                let copied = expected("copied", &values);
+                rig.graph.add(sum).unwrap();
+                rig.graph.add(min).unwrap();
+                rig.graph.copy(&input, copied).unwrap();
+                assert!(rig.run().program.plan().to_string().contains("tile sums"));
+            }
+        }
+    });
+}
+
 #[test]
 fn results_are_right_past_65535_groups_and_lavapipes_loop_limit() {
     with_gpu(|gpu| {
