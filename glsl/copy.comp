@@ -11,7 +11,7 @@ READS(INPUT)
 READS(START)
 WRITES(OUTPUT)
 
-const uint GROUP_WORDS = THREADS * COPY_QUADS * 4u;
+const uint TILE = THREADS * COPY_QUADS * 4u;
 
 uint place(uint i) {
     return i * THREADS + gl_LocalInvocationIndex;
@@ -23,24 +23,23 @@ void copy_recut(uint base) {
     uvec4 quads[COPY_QUADS];
     [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) {
         uint first = LEAD(OUTPUT) + place(i) * 4u;
-        [[unroll]] for (uint k = 0u; k < 4u; k++) quads[i][k] = WORD(INPUT, base + (first + k) % GROUP_WORDS);
+        [[unroll]] for (uint k = 0u; k < 4u; k++) quads[i][k] = WORD(INPUT, base + (first + k) % TILE);
     }
     [[unroll]] for (uint i = 0u; i < COPY_QUADS; i++) {
-        uint first = (LEAD(OUTPUT) + place(i) * 4u) % GROUP_WORDS;
-        if (first + 4u <= GROUP_WORDS) {
+        uint first = (LEAD(OUTPUT) + place(i) * 4u) % TILE;
+        if (first + 4u <= TILE) {
             QUAD_FROM(OUTPUT, base + first, 0u) = quads[i];
         } else {
-            [[unroll]] for (uint k = 0u; k < 4u; k++) WORD(OUTPUT, base + (first + k) % GROUP_WORDS) = quads[i][k];
+            [[unroll]] for (uint k = 0u; k < 4u; k++) WORD(OUTPUT, base + (first + k) % TILE) = quads[i][k];
         }
     }
 }
 
-void main() {
+void copy_tile(uint base) {
     uint end = this_piece().len * pc.scale;
     uint begin = 0u;
     if (has(OPTION_START)) begin = min(excess(WORD(START, 0u), pc.first), pc.len) * pc.scale;
-    uint base = gl_WorkGroupID.x * GROUP_WORDS;
-    bool full = base >= begin && base + GROUP_WORDS <= end;
+    bool full = base >= begin && base + TILE <= end;
 
     if (full && ALIGNED(INPUT) && ON_SECTOR(OUTPUT)) {
         uvec4 quads[COPY_QUADS];
@@ -59,4 +58,9 @@ void main() {
             if (at >= begin && at < end) WORD(OUTPUT, at) = words[i];
         }
     }
+}
+
+void main() {
+    uint first = gl_WorkGroupID.x * TURNS;
+    [[dont_unroll]] for (uint turn = 0u; turn < TURNS; turn++) copy_tile((first + turn) * TILE);
 }

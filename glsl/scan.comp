@@ -1,4 +1,4 @@
-// Scans a tile of INPUT into OUTPUT, starting from the sums that earlier passes left, or with
+// Scans TURNS tiles of INPUT into OUTPUT, starting from the sums that earlier passes left, or with
 // DIRECT from the board or the earlier tiles themselves. The last tile writes TOTAL.
 //
 // Without a board, the order of additions depends only on the pieces, so float results repeat.
@@ -7,6 +7,11 @@
 #include "scan.glsl"
 #include "board.glsl"
 #include "prefix.glsl"
+
+// A float sum never has a board, so it can read the earlier tiles before its own.
+bool reads_first() {
+    return ADDS && FLOATS && SEGMENTED == 0u;
+}
 
 // Whether each tile may move on to where a cache line of the output starts, which makes its stores
 // faster. It then reads into the next tile, and the order of additions depends on the binding.
@@ -21,22 +26,11 @@ void scan_lead(uint lead, uint skipped, Sum share) {
     if (thread < lead) WORD(OUTPUT, thread) = decode(has(OPTION_INCLUSIVE) ? combine(sum, skipped) : sum);
 }
 
-void main() {
-    Tile tile = this_tile();
-    if (!sign_in(tile)) return;
-
-    // A float sum never has a board, so it can read the earlier tiles first.
-    bool reads_first = ADDS && FLOATS && SEGMENTED == 0u;
-    Sum share;
-    if (DIRECT == 0u) {
-        share = share_before(tile.index);
-    } else {
-        share = reads_first ? share_of_tiles(this_piece(), 0u, tile.index) : share_of_tail(tile);
-    }
-
+// Returns the sum up to the tile's end. On a workgroup's later turns, `share` covers the skipped elements.
+Sum scan_tile(Tile tile, Sum share, bool first_turn) {
     // A thread has at most one of the skipped elements, which counts towards the sum before the tile.
     uint lead = tiles_move() ? min(LEAD(OUTPUT) % THREADS, tile.len) : 0u;
-    uint skipped = thread < lead ? WORD(INPUT, tile.start + thread) : decode(IDENTITY);
+    uint skipped = first_turn && thread < lead ? WORD(INPUT, tile.start + thread) : decode(IDENTITY);
     if (tiles_move()) {
         tile.start += lead;
         tile.len = min(this_piece().len - tile.start, TILE);
@@ -48,8 +42,27 @@ void main() {
     Scanned owners = workgroup_scan(owned, share);
     post(owners.total);
     Sum before = owners.shares;
-    if (DIRECT != 0u && !reads_first && !before.restarts) {
+    if (DIRECT != 0u && !reads_first() && !before.restarts) {
         if (!collect(before)) before = workgroup_total(share_of_tiles(this_piece(), 0u, tile.index));
     }
     finish_scan(tile, tiles_move(), before, owners);
+    return join(before, owners.total);
+}
+
+void main() {
+    Tile tile = this_tile();
+    if (!sign_in(tile)) return;
+
+    Sum share;
+    if (DIRECT == 0u) {
+        share = share_before(tile.index / TURNS);
+    } else {
+        share = reads_first() ? share_of_tiles(this_piece(), 0u, tile.index) : share_of_tail(tile);
+    }
+    [[dont_unroll]] for (uint turn = 1u;; turn++) {
+        Sum so_far = scan_tile(tile, share, turn == 1u);
+        tile = tile_of(this_piece(), tile.index + 1u);
+        if (turn >= TURNS || tile.len == 0u) return;
+        share = thread == 0u ? so_far : NOTHING;
+    }
 }

@@ -83,6 +83,8 @@ pub(crate) mod constant {
         POLLS = 13;
         /// See `LookBack::withhold`.
         WITHHOLD = 14;
+        /// See `Tuning::chunk_turns`.
+        TURNS = 15;
     }
 }
 
@@ -181,8 +183,8 @@ pub(crate) fn glsl() -> String {
         text.extend(table.iter().map(|(name, value)| format!("#define {prefix}_{name} {value}u\n")));
     }
     for (name, id) in constant::ALL {
-        // Arrays are sized by these, and may not be empty.
-        let default = u32::from([constant::THREADS, constant::COPY_QUADS].contains(id));
+        // These size arrays and loops, which may not be empty.
+        let default = u32::from([constant::THREADS, constant::COPY_QUADS, constant::TURNS].contains(id));
         text += &format!("layout(constant_id = {id}) const uint {name} = {default}u;\n");
     }
     text += &format!("layout(push_constant) uniform Push {{\n    uint shifts[{}];\n", SHIFTED_BINDINGS / 4);

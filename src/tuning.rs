@@ -26,8 +26,9 @@ pub struct Tuning {
     pub copy_threads: u32,
     /// 16-byte accesses that each of those threads makes.
     pub copy_quads: u32,
-    /// The same in a copy of chunks. Longer workgroups hide the gaps between its dispatches.
-    pub chunked_copy_quads: u32,
+    /// Tiles that a workgroup takes in turn when it copies or scans chunks. Longer workgroups
+    /// bridge the gaps between their many dispatches. Serial tiles ignore it.
+    pub chunk_turns: u32,
     /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
     /// before its own.
     pub direct_tiles: u32,
@@ -130,7 +131,7 @@ impl Tuning {
             serial_tile: None,
             copy_threads: 256,
             copy_quads: 4,
-            chunked_copy_quads: 4,
+            chunk_turns: 1,
             direct_tiles: 4,
             board: None,
             flat_tiles: 1024,
@@ -154,7 +155,7 @@ impl Tuning {
             DeviceKind::Other => other,
             DeviceKind::Hopper => Self {
                 copy_quads: 2,
-                chunked_copy_quads: 8,
+                chunk_turns: 2,
                 compact_threads: 64,
                 direct_tiles: 8,
                 board: Some(Board { threads: 128, groups: 384, reduce_tiles: 8192, polls: 1024 }),
@@ -178,7 +179,6 @@ impl Tuning {
                 serial_tile: Some(1024),
                 copy_threads: 8,
                 copy_quads: 256,
-                chunked_copy_quads: 256,
                 direct_tiles: 4,
                 flat_tiles: 32,
                 indirect_groups: 4,
@@ -210,6 +210,11 @@ impl Tuning {
     /// Whether a thread's look-backs could together reach lavapipe's limit on loop turns.
     pub(crate) fn has_long_loops(&self) -> bool {
         self.look_back.is_some_and(|own| own.chain.saturating_mul(own.polls) > 256)
+    }
+
+    /// Tiles for each workgroup of a copy or a two-pass scan.
+    pub(crate) fn turns(&self, is_chunked: bool) -> u32 {
+        if is_chunked && self.serial_tile.is_none() { self.chunk_turns } else { 1 }
     }
 
     /// Elements in a tile.

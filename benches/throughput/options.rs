@@ -105,7 +105,7 @@ fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
         ("serial_tile", _) => tuning.serial_tile = Some(value).filter(|&tile| tile > 0),
         ("copy_threads", _) => tuning.copy_threads = value,
         ("copy_quads", _) => tuning.copy_quads = value,
-        ("chunked_copy_quads", _) => tuning.chunked_copy_quads = value,
+        ("chunk_turns", _) => tuning.chunk_turns = value,
         ("direct_tiles", _) => tuning.direct_tiles = value,
         ("flat_tiles", _) => tuning.flat_tiles = value,
         ("indirect_groups", _) => tuning.indirect_groups = value,

@@ -15,9 +15,10 @@ Tile tile_of(Piece piece, uint index) {
     return sized_tile(piece, index, TILE);
 }
 
+// The first of this workgroup's TURNS tiles.
 Tile this_tile() {
-    uint group = gl_WorkGroupID.x;
-    return tile_of(this_piece(), has(OPTION_REVERSE) ? gl_NumWorkGroups.x - 1u - group : group);
+    uint group = has(OPTION_REVERSE) ? gl_NumWorkGroups.x - 1u - gl_WorkGroupID.x : gl_WorkGroupID.x;
+    return tile_of(this_piece(), group * TURNS);
 }
 
 // Which of the tile's quads this thread has in `row`.

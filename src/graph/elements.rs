@@ -58,6 +58,10 @@ impl Elements {
         self.spans.last().map_or(0, |span| span.first + span.len)
     }
 
+    pub fn is_chunked(&self) -> bool {
+        self.spans.len() > 1
+    }
+
     /// Words in one element; 0 for packed flags.
     pub fn width(&self) -> u32 {
         (self.bits / 32) as u32

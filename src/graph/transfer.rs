@@ -6,7 +6,6 @@ use bytemuck::Pod;
 use super::{Arguments, Builtin, Elements, Extent, Graph, Range, Spread, Tiling, View, slot};
 use crate::abi::{constant, option};
 use crate::error::{Error, Result};
-use crate::tuning::Tuning;
 
 impl Graph {
     /// Sets every element of `target` to `value`.
@@ -49,7 +48,7 @@ impl Graph {
 
     /// Sets each element to the words of `value`.
     pub(crate) fn fill_elements(&mut self, target: &Elements, extent: Extent, value: &[u32]) -> Result<()> {
-        let tiling = self.word_tiling(&self.capabilities.tuning(), &[target], extent)?;
+        let tiling = self.word_tiling(&[target], extent)?;
         let pattern = if value.iter().all(|word| *word == value[0]) {
             None
         } else {
@@ -76,18 +75,16 @@ impl Graph {
         extent: Extent,
         start: Option<Range>,
     ) -> Result<()> {
-        let mut tuning = self.capabilities.tuning();
-        if source.spans.len() > 1 || target.spans.len() > 1 {
-            tuning.copy_quads = tuning.chunked_copy_quads;
-        }
-        let tiling = self.word_tiling(&tuning, &[source, target], extent)?;
-        let dispatches = tiling.dispatches(self, Spread::EVEN, |piece, dispatch| {
+        let tuning = self.capabilities.tuning();
+        let turns = tuning.turns(source.is_chunked() || target.is_chunked());
+        let tiling = self.word_tiling(&[source, target], extent)?;
+        let dispatches = tiling.dispatches(self, Spread { tiles: turns, ..Spread::EVEN }, |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(source)).bind(slot::OUTPUT, piece.of(target));
             dispatch.bind_optional(slot::START, option::START, start);
         })?;
         // Pieces past a GPU-side length have nothing to do, so they are launched while others work.
         let dispatches = if extent.limit.is_some() { from_both_ends(dispatches) } else { dispatches };
-        self.add_pass("copy", Builtin::Copy.shader(&tuning), dispatches);
+        self.add_pass("copy", Builtin::Copy.shader(&tuning).with(constant::TURNS, turns), dispatches);
         Ok(())
     }
 
@@ -98,7 +95,8 @@ impl Graph {
         Ok(copy)
     }
 
-    fn word_tiling(&self, tuning: &Tuning, views: &[&Elements], extent: Extent) -> Result<Tiling> {
+    fn word_tiling(&self, views: &[&Elements], extent: Extent) -> Result<Tiling> {
+        let tuning = self.capabilities.tuning();
         let (tile, width) = (tuning.copy_threads * tuning.copy_quads * 4, views[0].width());
         let limit =
             self.capabilities.window_bytes().min(u64::from(self.capabilities.group_count[0]) * u64::from(tile) * 4);

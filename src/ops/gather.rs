@@ -37,7 +37,7 @@ pub(super) fn gather(graph: &mut Graph, mask: &Mask, columns: &[Column], placeme
     for (index, column) in columns.iter().enumerate() {
         let writes_counts = index == 0;
         let output = column.output.part(0, placement.room);
-        if output.spans.len() <= 1 {
+        if !output.is_chunked() {
             gather_column(graph, mask, column.input.as_ref(), &output, placement, writes_counts)?;
             continue;
         }

@@ -92,10 +92,12 @@ fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
         let gpu = lowered(gpu, |own| own.with_tuning(tuning));
         let tile = tuning.tile() as usize;
         for misalignment in 0..32 {
-            for len in [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 2 * tile + 31] {
+            let lengths = [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 3 * tile + 31];
+            // With chunks, a workgroup takes two tiles.
+            for (len, at) in lengths.into_iter().flat_map(|len| [(len, vec![]), (len + 3, vec![3])]) {
                 let values = random_words(len as u64, len);
                 let mut rig = Rig::new(&gpu);
-                let input = rig.input("values", &values, &Cut { misalignment: misalignment * 5 % 7, ..Cut::WHOLE });
+                let input = rig.input("values", &values, &Cut { at, misalignment: misalignment * 5 % 7, ..Cut::WHOLE });
                 let mut expected = |name: &str, want: &[u32]| {
                     let view = rig.output::<u32>(name, want.len(), &Cut { misalignment, ..Cut::WHOLE });
                     rig.expect(name, want);

@@ -16,7 +16,7 @@ pub fn tiny_tuning(serial: bool) -> Tuning {
         serial_tile: serial.then_some(64),
         copy_threads: 8,
         copy_quads: 2,
-        chunked_copy_quads: 3,
+        chunk_turns: 2,
         direct_tiles: 3,
         board: (!serial).then_some(Board { threads: 8, groups: 10, reduce_tiles: 60, polls: 50 }),
         flat_tiles: 12,

@@ -43,7 +43,7 @@ impl Passes<'_> {
                 return self.look_back(graph, &own, settings);
             }
         }
-        self.reduce_then_scan(graph, &tiling(tuning.tile()))
+        self.reduce_then_scan(graph, &tiling(tuning.tile() * self.turns(&tuning)))
     }
 
     fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {
@@ -95,7 +95,7 @@ impl Passes<'_> {
         if tuning.reverse {
             dispatches.reverse();
         }
-        graph.add_pass("scan", self.shader(Builtin::Scan, &tuning), dispatches);
+        graph.add_pass("scan", self.second_pass_shader(&tuning), dispatches);
         Ok(())
     }
 
@@ -117,6 +117,12 @@ impl Passes<'_> {
         !self.in_place && self.operator.is_exact()
     }
 
+    /// The tiles that share a sum and a workgroup in a two-pass scan.
+    fn turns(&self, tuning: &Tuning) -> u32 {
+        // The pass that packs segment flags takes single tiles.
+        tuning.turns(self.flags.is_none() && (self.input.is_chunked() || self.output.is_chunked()))
+    }
+
     fn direct(&self, tuning: &Tuning) -> Direct {
         Direct::new(tuning, self.allows_fallback())
     }
@@ -131,6 +137,10 @@ impl Passes<'_> {
         let shader = self.operator.specialize(builtin.shader(tuning));
         let shader = if self.flags.is_some() { shader.with(constant::PACKED, true) } else { shader };
         if self.in_place && builtin == Builtin::Scan { shader.with(constant::IN_PLACE, true) } else { shader }
+    }
+
+    fn second_pass_shader(&self, tuning: &Tuning) -> Shader {
+        self.shader(Builtin::Scan, tuning).with(constant::TURNS, self.turns(tuning))
     }
 
     fn has_packed_flags(&self) -> bool {
@@ -152,7 +162,7 @@ impl Passes<'_> {
     fn reserve_all(&self, graph: &mut Graph, tuning: &Tuning) {
         graph.reserve(self.direct_shader(&self.direct(tuning)));
         graph.reserve(self.shader(Builtin::TileSums, tuning));
-        graph.reserve(self.shader(Builtin::Scan, tuning));
+        graph.reserve(self.second_pass_shader(tuning));
         Prefix::reserve(graph, self.operator);
         if let Some(words) = self.flags.map(Bits::given).filter(|bits| !bits.is_packed()) {
             graph.reserve(words.counting_shader(tuning));
