@@ -40,7 +40,8 @@ Mask read_mask(Tile tile) {
     uint share = DIRECT != 0u ? uint(flags.wide) : share_before(tile.index).value;
     Scanned owners = workgroup_scan_values(bitCount(flags.bits), share);
     if (SUMMED != 0u && DIRECT != 0u) marked = owners.shares.value;
-    return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, marked != 0u && tile.len > 0u);
+    bool wide = marked != 0u && tile.len > 0u;
+    return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, wide);
 }
 
 void place(Tile tile, inout Mask mask) {

@@ -104,9 +104,11 @@ fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
                     view
                 };
                 let (sums, total) = reference::flag_offsets(&values, 0);
-                let least = reference::scan(&values, None, true, u32::MAX, u32::min).0;
+                let (least, least_of_all) = reference::scan(&values, None, true, u32::MAX, u32::min);
                 let sum = Scan::sum(&input, expected("sums", &sums)).with_total(expected("total", &[total]));
                 let min = Scan::min(&input, expected("least", &least)).inclusive();
+                // Some drivers give 0 for a read past the end, which only a minimum shows.
+                let min = min.with_total(expected("least of all", &[least_of_all]));
                 let copied = expected("copied", &values);
                 rig.graph.add(sum).unwrap();
                 rig.graph.add(min).unwrap();
