@@ -1,7 +1,7 @@
 // Scans TURNS tiles of INPUT into OUTPUT, starting from the sums that earlier passes left, or with
 // DIRECT from the board or the earlier tiles themselves. The last tile writes TOTAL.
 //
-// Without a board, the order of additions depends only on the pieces, so float results repeat.
+// The order in which floats are added depends only on the pieces, so their sums repeat.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "scan.glsl"
@@ -26,7 +26,8 @@ void scan_lead(uint lead, uint skipped, Sum share) {
     if (thread < lead) WORD(OUTPUT, thread) = decode(has(OPTION_INCLUSIVE) ? combine(sum, skipped) : sum);
 }
 
-// Returns the sum up to the tile's end. On a workgroup's later turns, `share` covers the skipped elements.
+// Returns the sum up to the end of the tile, moved or not. On a workgroup's later turns, `share`
+// therefore covers the skipped elements already.
 Sum scan_tile(Tile tile, Sum share, bool first_turn) {
     // A thread has at most one of the skipped elements, which counts towards the sum before the tile.
     uint lead = tiles_move() ? min(LEAD(OUTPUT) % THREADS, tile.len) : 0u;

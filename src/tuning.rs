@@ -27,7 +27,7 @@ pub struct Tuning {
     /// 16-byte accesses that each of those threads makes.
     pub copy_quads: u32,
     /// Tiles that a workgroup takes in turn when it copies or scans chunks. Longer workgroups
-    /// bridge the gaps between their many dispatches. Serial tiles ignore it.
+    /// bridge the gaps between their many dispatches. Serial tiles and segmented scans ignore it.
     pub chunk_turns: u32,
     /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
     /// before its own.
@@ -35,7 +35,7 @@ pub struct Tuning {
     /// Where there is one, it takes the place of that re-reading, and serves many more tiles.
     pub board: Option<Board>,
     /// Up to this many tile sums are added up by each workgroup that needs them, which saves
-    /// the dispatch that would scan them.
+    /// the dispatch that would scan them. With segments it is a quarter, unless tiles are serial.
     pub flat_tiles: u32,
     /// Whether a second pass over the same data runs backwards, to start on what is still cached.
     pub reverse: bool,

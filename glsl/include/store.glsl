@@ -46,7 +46,8 @@ void store_recut(Tile tile, uint row, uvec4 quad) {
     }
 }
 
-// Every thread of the workgroup must call this. `on_line` promises that the tile starts a cache line.
+// Every thread of the workgroup must call this. `on_line` promises that the tile starts a cache line,
+// or with fewer than 32 threads a sector.
 void store_tile(Tile tile, bool on_line, uvec4 quads[ROWS]) {
     if (tile.len < TILE) {
         store_partial(tile, on_line || ALIGNED(OUTPUT), quads);

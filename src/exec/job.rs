@@ -104,6 +104,22 @@ impl Job {
     /// The command buffer is recorded again only if a binding has changed. It is safe for any use
     /// of the buffers, whatever [`Graph::declare_use`](crate::Graph::declare_use) said.
     ///
+    /// ```
+    /// # use ashsift::{Gpu, Graph, Program};
+    /// # let gpu = Gpu::headless()?;
+    /// let mut graph = Graph::new("example", gpu.capabilities());
+    /// let words = graph.import::<u32>("words", 2)?;
+    /// graph.fill(words, 7)?;
+    ///
+    /// let (mut job, buffer) = (Program::new(&gpu, graph)?.job()?, gpu.buffer(2)?);
+    /// job.bind(words, &buffer)?.submit()?;
+    /// while !job.poll()? {
+    ///     std::thread::yield_now(); // Or do other work.
+    /// }
+    /// assert_eq!(buffer.read()?, [7, 7]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If an import is unbound, a parameter is unset, a written import overlaps another, or the
     /// `Gpu` has no queue.

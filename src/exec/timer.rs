@@ -12,6 +12,22 @@ use crate::plan::Plan;
 use crate::usage::BufferUsage;
 
 /// How long one run of a job took on the GPU, from [`Job::timings`](crate::Job::timings).
+///
+/// ```
+/// # use ashsift::{Gpu, Graph, Program, Scan};
+/// # let gpu = Gpu::headless()?;
+/// let mut graph = Graph::new("example", gpu.capabilities());
+/// let words = graph.transient::<u32>("words", 10_000)?;
+/// graph.fill(&words, 1)?;
+/// graph.add_named("positions", Scan::sum(&words, &words))?;
+///
+/// let mut job = Program::new(&gpu, graph)?.timed_job()?;
+/// job.run()?;
+/// let timings = job.timings()?.expect("the run has finished");
+/// let names: Vec<_> = timings.operations().map(|(name, _)| name).collect();
+/// assert_eq!(names, ["fill", "positions"]);
+/// # Ok::<(), ashsift::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Timings {
     operations: Vec<(String, Duration)>,

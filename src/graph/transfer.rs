@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use super::{Arguments, Builtin, Elements, Extent, Graph, Range, Spread, Tiling, View, slot};
+use super::{Arguments, Builtin, Elements, Extent, Graph, Range, Shader, Spread, Tiling, View, slot};
 use crate::abi::{constant, option};
 use crate::error::{Error, Result};
 
@@ -75,8 +75,7 @@ impl Graph {
         extent: Extent,
         start: Option<Range>,
     ) -> Result<()> {
-        let tuning = self.capabilities.tuning();
-        let turns = tuning.turns(source.is_chunked() || target.is_chunked());
+        let turns = self.capabilities.tuning().turns(source.is_chunked() || target.is_chunked());
         let tiling = self.word_tiling(&[source, target], extent)?;
         let dispatches = tiling.dispatches(self, Spread { tiles: turns, ..Spread::EVEN }, |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(source)).bind(slot::OUTPUT, piece.of(target));
@@ -84,8 +83,20 @@ impl Graph {
         })?;
         // Pieces past a GPU-side length have nothing to do, so they are launched while others work.
         let dispatches = if extent.limit.is_some() { from_both_ends(dispatches) } else { dispatches };
-        self.add_pass("copy", Builtin::Copy.shader(&tuning).with(constant::TURNS, turns), dispatches);
+        self.add_pass("copy", self.copy_shader(turns), dispatches);
+        self.reserve_copies();
         Ok(())
+    }
+
+    /// Reserves what any copy needs. At another size, a transient may have chunks, or lose them.
+    pub(crate) fn reserve_copies(&mut self) {
+        for is_chunked in [false, true] {
+            self.reserve(self.copy_shader(self.capabilities.tuning().turns(is_chunked)));
+        }
+    }
+
+    fn copy_shader(&self, turns: u32) -> Shader {
+        Builtin::Copy.shader(&self.capabilities.tuning()).with(constant::TURNS, turns)
     }
 
     /// Copies one word to scratch, for a pass that reads it while another workgroup rewrites it.

@@ -81,7 +81,8 @@ impl Use {
         Self(self.0 | other.0)
     }
 
-    /// Whether every use in `other` is in `self`.
+    /// Whether every flag in `other` is in `self`. A broad flag does not contain the narrow ones
+    /// that it stands for, so [`ANY`](Self::ANY) does not contain [`COMPUTE`](Self::COMPUTE).
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }

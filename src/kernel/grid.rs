@@ -40,9 +40,9 @@ use crate::graph::{Elements, Flags, Graph, Operation, View};
 /// a GLSL array, which on a CPU driver lies in your process. `docs/kernels.md` is the manual.
 ///
 /// # Errors
-/// [`Graph::add`] refuses a bad name, a view that is too small or too large, and a grid of more
-/// than 2³² − 1 cells. [`Program::new`](crate::Program::new) compiles the GLSL, which needs the
-/// `shaderc` feature, and reports mistakes by their line in the body or the functions.
+/// [`Graph::add`] refuses a bad name, a view that is too short, an array beyond one descriptor,
+/// and a grid of more than 2³² − 1 cells. [`Program::new`](crate::Program::new) compiles the GLSL,
+/// which needs the `shaderc` feature, and reports mistakes by their line in the body or the functions.
 #[derive(Clone, Debug)]
 #[must_use = "a kernel does nothing until it is added to a graph"]
 pub struct Kernel {

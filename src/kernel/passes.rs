@@ -4,7 +4,7 @@ use super::argument::{self, Argument, Mode, Role};
 use super::cells::Layout;
 use super::{Kernel, source};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Builtin, Elements, Extent, Graph, Range, Spread, Tiling};
+use crate::graph::{Arguments, Elements, Extent, Graph, Range, Spread, Tiling};
 
 pub(super) fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     check_text("body", &kernel.body)?;
@@ -89,7 +89,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> 
     }
     if argument.channels() > 1 {
         // At another size, the view may be a transient that is cut within a cell.
-        graph.reserve(Builtin::Copy.shader(&graph.capabilities().tuning()));
+        graph.reserve_copies();
     }
     if let Ok(cells) = argument.view.recut(argument.bytes as u64 * 8)
         && (matches!(argument.role, Role::Cell(_)) || cells.spans.len() <= 1)

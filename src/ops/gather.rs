@@ -34,6 +34,8 @@ pub(super) struct Placement {
 
 /// Adds the passes. The mask must be cut for every column's input.
 pub(super) fn gather(graph: &mut Graph, mask: &Mask, columns: &[Column], placement: &Placement) -> Result<()> {
+    // At another size, an output that is a transient may have chunks.
+    graph.reserve_copies();
     for (index, column) in columns.iter().enumerate() {
         let writes_counts = index == 0;
         let output = column.output.part(0, placement.room);

@@ -51,6 +51,7 @@ impl TileSums {
     pub fn into_prefix(self, graph: &mut Graph, flat: u32) -> Result<Prefix> {
         let capabilities = graph.capabilities();
         let words = self.operator.sum_words();
+        // Rounded down to whole quads, so that the padding fits too.
         let reach = (capabilities.window_bytes() / 16 * 4) as u32 / words;
         // Sums with segments are read one by one rather than by quads.
         let flat = if self.operator.segmented && capabilities.tuning().serial_tile.is_none() { flat / 4 } else { flat };

@@ -8,7 +8,7 @@ use super::call::{Call, blame, promoted};
 use super::node::{Content, HostRows, Node};
 use super::shape::{Rows, Shape};
 use super::{Format, Table};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What a call takes: a [`Table`], or a literal number or row of numbers.
 ///
@@ -17,8 +17,8 @@ use crate::error::Result;
 /// that is compared with integers, or is an id, keeps its exact value. Any other literal is `f32`.
 /// For a constant of a type of your choice, use [`Table::constant`].
 ///
-/// A literal that the table's type cannot hold wraps, so dividing `u8` by 300 divides by 44. In
-/// `minimum` and `maximum` it is clamped instead.
+/// A literal that the table's type cannot hold wraps in `+`, `-` and `*`, as the result does. It is
+/// clamped in `minimum` and `maximum`, and refused in `/`.
 ///
 #[doc = example!(start)]
 /// let counts = Table::from_rows(&[7u8, 200]);
@@ -54,16 +54,31 @@ pub(super) fn resolve(call: &Call, operands: Vec<Operand>) -> Result<Vec<Arc<Nod
                 Call::Gather => own,
                 _ => F32,
             };
-            // A bound beyond the type's range must not wrap into it.
-            if matches!(call, Call::Arithmetic("minimum" | "maximum")) && element_type != F32 {
-                let (least, greatest) = element_type.bounds();
-                values.iter_mut().for_each(|value| *value = value.clamp(least as f64, greatest as f64));
-            }
+            let fitted = fit(call, element_type, &mut values);
             let culprit = |error| blame(&format!("a literal of {} numbers in {}", values.len(), call.name()), error);
-            literal(element_type, &values).map(Arc::new).map_err(culprit)
+            fitted.and_then(|()| literal(element_type, &values)).map(Arc::new).map_err(culprit)
         }
     };
     operands.into_iter().map(node).collect()
+}
+
+/// Deals with numbers beyond an integer type's range, in the calls whose result wrapping would falsify.
+fn fit(call: &Call, element_type: ElementType, values: &mut [f64]) -> Result<()> {
+    if element_type == F32 {
+        return Ok(());
+    }
+    let (least, greatest) = element_type.bounds();
+    for value in values {
+        let nearest = value.clamp(least as f64, greatest as f64);
+        match call {
+            Call::Arithmetic("minimum" | "maximum") => *value = nearest,
+            Call::Arithmetic("divide") if nearest != *value => {
+                return Err(Error::invalid(format!("{value} does not fit {element_type}; cast the table first")));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn literal(element_type: ElementType, values: &[f64]) -> Result<Node> {

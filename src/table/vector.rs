@@ -106,8 +106,9 @@ impl Vector {
         self.count.as_ref()
     }
 
-    /// The rows as elements of `T`, to bind to an import. If `T` is one word and the rows end
-    /// within a word, the rest of that is included, and is undefined.
+    /// The rows' bytes as elements of `T`, to bind to an import. Nothing is converted, and `T` need
+    /// not match the [format](Self::format). If `T` is one word and the rows end within a word,
+    /// the rest of that is included, and is undefined.
     ///
     /// # Errors
     /// If there is more than one chunk, or the rows are not packed or are no whole number of `T`.

@@ -222,3 +222,14 @@ fn handles_cross_threads() {
         assert_eq!(buffers[2].read().unwrap(), [LEN as u32 + 1]);
     });
 }
+
+/// Programs rely on these traits, and a new private field could take them away unseen.
+#[test]
+fn public_types_stay_send_and_sync() {
+    use ashsift::{table, *};
+    fn shared<T: Send + Sync>() {}
+    shared::<(Gpu, Buffer<u32>, BufferOptions, HeadlessOptions, Stats, ValidationLog, Capabilities, Error)>();
+    shared::<(Graph, Import<u32>, Parameter<u32>, View<u32>, Flags, Plan, Program, Job, Timings)>();
+    shared::<(Compact, FlagOffsets, Reduce<u32>, Scan<u32>, SegmentOffsets, SegmentedLayout, Kernel, SpirvKernel)>();
+    shared::<(Table, table::Layout, table::Operand, table::Vector, table::WriteTable, raw::Allocation)>();
+}

@@ -1,9 +1,10 @@
 //! Operations that are sized by an earlier one's count.
 
-use ashsift::{Compact, Graph, Program, Reduce, Scan};
+use ashsift::{Compact, Graph, Program, Reduce, Scan, View};
 
+use crate::strategies::tiny_tuning;
 use crate::support::rig::POISON;
-use crate::support::{assert_same, random_flags, random_words, reference, with_gpu};
+use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
 
 const CAPACITY: usize = 300_000;
 
@@ -48,6 +49,31 @@ fn compact_then_scan_and_reduce_run_in_one_submission_whatever_ran_before() {
             assert_eq!(buffers[2].read().unwrap(), [kept.iter().copied().max().unwrap_or(0)]);
         }
     });
+}
+
+#[test]
+fn a_transient_that_outgrows_one_buffer_creates_no_pipeline() {
+    type Add = fn(&mut Graph, [View<u32>; 3]) -> ashsift::Result<()>;
+    let operations: [Add; 3] = [
+        |graph, [input, output, _]| graph.copy(input, output),
+        |graph, [input, output, _]| graph.add(Scan::sum(input, output)),
+        |graph, [input, output, count]| graph.add(Compact::new(&input, &input, output, count)),
+    ];
+    for add in operations {
+        for lengths in [[100, 5000], [5000, 100]] {
+            with_gpu(|gpu| {
+                let gpu = lowered(gpu, |own| own.with_buffer_bytes(1 << 13).with_tuning(tiny_tuning(false)));
+                let created = lengths.map(|len| {
+                    let mut graph = Graph::new("sizes", gpu.capabilities());
+                    let views = [len, len, 1].map(|len| graph.transient("words", len).unwrap());
+                    add(&mut graph, views).unwrap();
+                    Program::new(&gpu, graph).unwrap();
+                    gpu.stats().pipelines_created
+                });
+                assert_eq!(created[0], created[1]);
+            });
+        }
+    }
 }
 
 #[test]

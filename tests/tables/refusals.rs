@@ -35,6 +35,9 @@ fn an_ill_formed_call_names_itself_and_its_operands_shapes() {
         (starts(&[1, 2]).segmented_map(4), "segmented_map(i32[2], 4): the first start is 1, not 0"),
         (starts(&[0, 2, -1]).segmented_map(4), "the starts fall from 2 to -1 in row 2"),
         (starts(&[0, 5]).segmented_map(4), "the start 5 in row 1 exceeds the count"),
+        (Table::from_rows(&[7u8]) / 256, "in divide: 256 does not fit u8"),
+        (Table::from_rows(&[7u32]) / [2, -1], "in divide: -1 does not fit u32"),
+        (300 / Table::from_rows(&[7i8]), "in divide: 300 does not fit i8"),
         (&b + [0.0f32; 0], "a literal of 0 numbers in add"),
     ] {
         assert_refused(table.check(), &[message]);

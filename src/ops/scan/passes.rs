@@ -43,7 +43,8 @@ impl Passes<'_> {
                 return self.look_back(graph, &own, settings);
             }
         }
-        self.reduce_then_scan(graph, &tiling(tuning.tile() * self.turns(&tuning)))
+        let turns = self.turns(&tuning, self.input.is_chunked() || self.output.is_chunked());
+        self.reduce_then_scan(graph, &tiling(tuning.tile() * turns), turns)
     }
 
     fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {
@@ -71,7 +72,8 @@ impl Passes<'_> {
         Ok(())
     }
 
-    fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling) -> Result<()> {
+    /// Each of `tiling`'s tiles is `turns` of the shaders'.
+    fn reduce_then_scan(&self, graph: &mut Graph, tiling: &Tiling, turns: u32) -> Result<()> {
         let tuning = graph.capabilities().tuning();
         // The flags are read twice, so words are packed first.
         let bits = match self.flags.map(Bits::given) {
@@ -95,7 +97,7 @@ impl Passes<'_> {
         if tuning.reverse {
             dispatches.reverse();
         }
-        graph.add_pass("scan", self.second_pass_shader(&tuning), dispatches);
+        graph.add_pass("scan", self.second_pass_shader(&tuning, turns), dispatches);
         Ok(())
     }
 
@@ -118,9 +120,9 @@ impl Passes<'_> {
     }
 
     /// The tiles that share a sum and a workgroup in a two-pass scan.
-    fn turns(&self, tuning: &Tuning) -> u32 {
+    fn turns(&self, tuning: &Tuning, is_chunked: bool) -> u32 {
         // The pass that packs segment flags takes single tiles.
-        tuning.turns(self.flags.is_none() && (self.input.is_chunked() || self.output.is_chunked()))
+        tuning.turns(is_chunked && self.flags.is_none())
     }
 
     fn direct(&self, tuning: &Tuning) -> Direct {
@@ -139,8 +141,8 @@ impl Passes<'_> {
         if self.in_place && builtin == Builtin::Scan { shader.with(constant::IN_PLACE, true) } else { shader }
     }
 
-    fn second_pass_shader(&self, tuning: &Tuning) -> Shader {
-        self.shader(Builtin::Scan, tuning).with(constant::TURNS, self.turns(tuning))
+    fn second_pass_shader(&self, tuning: &Tuning, turns: u32) -> Shader {
+        self.shader(Builtin::Scan, tuning).with(constant::TURNS, turns)
     }
 
     fn has_packed_flags(&self) -> bool {
@@ -162,7 +164,9 @@ impl Passes<'_> {
     fn reserve_all(&self, graph: &mut Graph, tuning: &Tuning) {
         graph.reserve(self.direct_shader(&self.direct(tuning)));
         graph.reserve(self.shader(Builtin::TileSums, tuning));
-        graph.reserve(self.second_pass_shader(tuning));
+        for is_chunked in [false, true] {
+            graph.reserve(self.second_pass_shader(tuning, self.turns(tuning, is_chunked)));
+        }
         Prefix::reserve(graph, self.operator);
         if let Some(words) = self.flags.map(Bits::given).filter(|bits| !bits.is_packed()) {
             graph.reserve(words.counting_shader(tuning));
