@@ -171,6 +171,7 @@ impl Tuning {
                     polls: 1024,
                     withhold: 0,
                 }),
+                grid: GridTuning { min_groups: 128, ..other.grid },
                 ..other
             },
             DeviceKind::Software => Self {

@@ -55,12 +55,12 @@ uint ragged_row(Tile tile) {
             load_quads_##NAME(tile, true, quads); \
             return; \
         } \
-        load_quads_##NAME(tile, false, quads); \
-        if (ragged_row(tile) == ROWS) return; \
         uvec4 rest = uvec4(padding); \
         [[unroll]] for (uint i = 0u; i < 3u; i++) { \
             if (i < tile.len % 4u) rest[i] = WORD(NAME, tile.start + tile.len / 4u * 4u + i); \
         } \
+        load_quads_##NAME(tile, false, quads); \
+        if (ragged_row(tile) == ROWS) return; \
         [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
             if (row == ragged_row(tile)) quads[row] = rest; \
         } \
