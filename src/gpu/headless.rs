@@ -73,6 +73,7 @@ impl Gpu {
     ///
     /// It prefers a discrete GPU, and falls back to a software driver such as lavapipe. The
     /// environment variable `ASHSIFT_DEVICE` chooses another, as [`HeadlessOptions::device`] does.
+    /// The drivers then stay loaded until the process ends.
     ///
     /// # Errors
     /// [`Error::NoDevice`](crate::Error::NoDevice), which says what to install.

@@ -1,4 +1,4 @@
-use std::process::Command;
+use std::process::{Command, Output};
 
 use ashsift::raw::ash::vk;
 use ashsift::{Gpu, Graph, HeadlessOptions, Program, Use};
@@ -71,14 +71,15 @@ fn a_device_is_chosen_by_name() {
     assert_refused(Gpu::headless_with(&HeadlessOptions::new().device("abacus")), &[r#""abacus""#, &name]);
 }
 
+/// Runs one of these tests in a process of its own.
+fn run_alone(test: &str, variables: &[(&str, &str)]) -> Output {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", &format!("headless::{test}")]).envs(variables.iter().copied()).output().unwrap()
+}
+
 /// What [`a_device_is_chosen_by_name`] prints in a process with another environment.
 fn failure_with(variables: &[(&str, &str)]) -> String {
-    let mut test = Command::new(std::env::current_exe().unwrap());
-    let output = test
-        .args(["--exact", "headless::a_device_is_chosen_by_name"])
-        .envs(variables.iter().copied())
-        .output()
-        .unwrap();
+    let output = run_alone("a_device_is_chosen_by_name", variables);
     assert!(!output.status.success());
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
@@ -111,4 +112,30 @@ fn overwriting_the_handle_behind_the_queues_lock_does_no_harm() {
         *gpu.raw_handles().queue.unwrap().lock().unwrap() = vk::Queue::null();
         assert_eq!(gpu.upload(&[1u32, 2]).unwrap().read().unwrap(), [1, 2]);
     });
+}
+
+/// NVIDIA's driver loads libEGL, which leaves a destructor with a thread. That crashes at the
+/// thread's end if another has had the driver unloaded meanwhile.
+#[test]
+fn a_thread_can_outlive_the_last_gpu() {
+    let [first, second] = [(); 2].map(|()| Gpu::headless().unwrap());
+    let in_the_driver = first.raw_handles().device.fp_v1_0().cmd_dispatch as usize;
+    assert_eq!(first.upload(&[1u32, 2]).unwrap().read().unwrap(), [1, 2]);
+    drop(first);
+    std::thread::spawn(move || drop(second)).join().unwrap();
+
+    if cfg!(target_os = "linux") {
+        let address = |hex: &str| usize::from_str_radix(hex, 16).unwrap();
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let mut ranges = maps.lines().filter_map(|line| line.split(' ').next()?.split_once('-'));
+        let is_loaded = ranges.any(|(first, end)| (address(first)..address(end)).contains(&in_the_driver));
+        assert!(is_loaded, "the driver was unloaded");
+    }
+}
+
+#[test]
+fn a_thread_can_outlive_the_last_gpu_where_no_other_test_holds_one() {
+    let output = run_alone("a_thread_can_outlive_the_last_gpu", &[]);
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && printed.contains("1 passed"), "{}: {printed}", output.status);
 }

@@ -1,7 +1,7 @@
 //! Loads Vulkan and creates an instance, with the validation layer if asked.
 
 use std::ffi::CStr;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use ash::ext::{debug_utils, layer_settings, validation_features};
 use ash::khr::portability_enumeration;
@@ -9,7 +9,7 @@ use ash::vk;
 
 use crate::error::{Error, Result};
 use crate::gpu::limits::lists;
-use crate::gpu::{Check, ValidationLog};
+use crate::gpu::{Check, ValidationLog, lock};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -46,6 +46,9 @@ impl OwnedInstance {
             extensions.push(portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
+        // SAFETY: the one extension that there may be was listed.
+        unsafe { keep_drivers_loaded(entry, &info.enabled_extension_names(&extensions)) };
+
         let layers = [VALIDATION_LAYER.as_ptr()];
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
@@ -114,6 +117,19 @@ fn entry() -> Result<&'static ash::Entry> {
         })
     };
     ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
+}
+
+/// Leaks one instance for the whole process. With its last instance the loader would unload the
+/// drivers, and NVIDIA's would then crash other threads that used it, when they end.
+///
+/// # Safety
+/// `info` is valid.
+unsafe fn keep_drivers_loaded(entry: &ash::Entry, info: &vk::InstanceCreateInfo) {
+    static KEPT: Mutex<bool> = Mutex::new(false);
+
+    let mut kept = lock(&KEPT);
+    // SAFETY: the caller's promise. Where this fails, the caller's own attempt reports why.
+    *kept = *kept || unsafe { entry.create_instance(info, None) }.is_ok();
 }
 
 /// The extensions of the validation layer, which must be installed.
