@@ -75,7 +75,8 @@ impl Graph {
         extent: Extent,
         start: Option<Range>,
     ) -> Result<()> {
-        let turns = self.capabilities.tuning().turns(source.is_chunked() || target.is_chunked());
+        let tuning = self.capabilities.tuning();
+        let turns = tuning.turns(source.is_chunked() || target.is_chunked());
         let tiling = self.word_tiling(&[source, target], extent)?;
         let dispatches = tiling.dispatches(self, Spread { tiles: turns, ..Spread::EVEN }, |piece, dispatch| {
             dispatch.bind(slot::INPUT, piece.of(source)).bind(slot::OUTPUT, piece.of(target));
@@ -84,7 +85,9 @@ impl Graph {
         // Pieces past a GPU-side length have nothing to do, so they are launched while others work.
         let dispatches = if extent.limit.is_some() { from_both_ends(dispatches) } else { dispatches };
         self.add_pass("copy", self.copy_shader(turns), dispatches);
-        self.reserve_copies();
+        if tuning.turns(true) != tuning.turns(false) {
+            self.reserve_copies();
+        }
         Ok(())
     }
 
