@@ -92,7 +92,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> 
         graph.reserve_copies();
     }
     if let Ok(cells) = argument.view.recut(argument.bytes as u64 * 8)
-        && (matches!(argument.role, Role::Cell(_)) || cells.spans.len() <= 1)
+        && (matches!(argument.role, Role::Cell(_)) || !cells.is_chunked())
     {
         argument.view = cells;
         return Ok(None);

@@ -144,7 +144,7 @@ impl Lowering<'_> {
             kinds.any(|kind| matches!(kind, ResourceKind::Parameter { .. }))
         };
         let on_host = self.steps[step].stored.as_ref().is_some_and(on_host);
-        self.in_memory(step, |stored| stored.rows.spans.len() <= 1 && !on_host)
+        self.in_memory(step, |stored| !stored.rows.is_chunked() && !on_host)
     }
 
     /// The step, or else a copy of it, in memory that `suits`. What is computed is stored packed.

@@ -111,7 +111,7 @@ impl Lowering<'_> {
         let (stored, shape) = (self.place_of(step), self.steps[step].shape);
         let bytes: u64 = stored.ranges().map(|range| range.bytes).sum();
         let limit = self.graph.capabilities().array_bytes();
-        if bytes > limit || stored.rows.spans.len() > 1 {
+        if bytes > limit || stored.rows.is_chunked() {
             return Err(Error::too_large(format!(
                 "gather or segmented_map looks up rows in {shape}, which takes {bytes} bytes, but one descriptor reaches {limit}"
             )));
