@@ -4,18 +4,25 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use spirv::{Capability, Decoration, Op, StorageClass};
+
 use super::{Device, glslang};
 use crate::error::{Error, Result};
 use crate::graph::Slot;
-use crate::spirv::{class, decoration, instructions, op};
+use crate::spirv::instructions;
 
 const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
 
 /// The storage classes of images and samplers, and of uniform buffers.
-const UNIFORM_CLASSES: [u32; 2] = [0, class::UNIFORM];
+const UNIFORM_CLASSES: [u32; 2] = [StorageClass::UniformConstant as u32, StorageClass::Uniform as u32];
 /// The capabilities of scalar types, each with its device feature.
-const OPTIONAL_TYPES: [(u32, &str); 5] =
-    [(9, "shaderFloat16"), (10, "shaderFloat64"), (11, "shaderInt64"), (22, "shaderInt16"), (39, "shaderInt8")];
+const OPTIONAL_TYPES: [(Capability, &str); 5] = [
+    (Capability::Float16, "shaderFloat16"),
+    (Capability::Float64, "shaderFloat64"),
+    (Capability::Int64, "shaderInt64"),
+    (Capability::Int16, "shaderInt16"),
+    (Capability::Int8, "shaderInt8"),
+];
 
 pub(super) fn compile(device: &Device, source: &str, slots: &[Slot]) -> Result<Arc<[u32]>> {
     let refusal = |log: String| Error::Shader { place: String::new(), log };
@@ -35,17 +42,20 @@ pub(super) fn compile(device: &Device, source: &str, slots: &[Slot]) -> Result<A
     Ok(words.into())
 }
 
-fn is_foreign_resource((_, opcode, operands): (usize, u32, &[u32]), slots: &[Slot]) -> bool {
+fn is_foreign_resource((_, opcode, operands): (usize, Op, &[u32]), slots: &[Slot]) -> bool {
     match (opcode, operands) {
-        (op::VARIABLE, [_, _, class, ..]) => UNIFORM_CLASSES.contains(class),
-        (op::DECORATE, &[_, decoration::BINDING, binding]) => !slots.iter().any(|slot| slot.binding == binding),
-        (op::DECORATE, &[_, decoration::DESCRIPTOR_SET, set]) => set != 0,
+        (Op::Variable, [_, _, class, ..]) => UNIFORM_CLASSES.contains(class),
+        (Op::Decorate, &[_, decoration, value]) => match Decoration::from_u32(decoration) {
+            Some(Decoration::Binding) => !slots.iter().any(|slot| slot.binding == value),
+            Some(Decoration::DescriptorSet) => value != 0,
+            _ => false,
+        },
         _ => false,
     }
 }
 
 /// GLSL has `double` without being asked, and a driver may crash on a type that was not enabled.
-fn needed_feature((_, opcode, operands): (usize, u32, &[u32])) -> Option<&'static str> {
-    let (op::CAPABILITY, [capability]) = (opcode, operands) else { return None };
-    OPTIONAL_TYPES.iter().find(|row| row.0 == *capability).map(|row| row.1)
+fn needed_feature((_, opcode, operands): (usize, Op, &[u32])) -> Option<&'static str> {
+    let (Op::Capability, [capability]) = (opcode, operands) else { return None };
+    OPTIONAL_TYPES.iter().find(|row| row.0 as u32 == *capability).map(|row| row.1)
 }

@@ -5,17 +5,17 @@
 
 use std::sync::Arc;
 
-use crate::spirv::{instructions, op};
+use spirv::{LoopControl, Op};
 
-const UNROLL: u32 = 1;
+use crate::spirv::instructions;
 
 /// `module` must be valid SPIR-V.
 pub(super) fn without_hints(module: &[u32]) -> Arc<[u32]> {
     let mut words = module.to_vec();
     for (at, opcode, _) in instructions(module) {
         // Its operands are the merge block, the continue target and the loop control.
-        if opcode == op::LOOP_MERGE {
-            words[at + 3] &= !UNROLL;
+        if opcode == Op::LoopMerge {
+            words[at + 3] &= !LoopControl::UNROLL.bits();
         }
     }
     words.into()
@@ -27,12 +27,12 @@ mod tests {
 
     #[test]
     fn only_the_hint_is_cleared() {
-        const DONT_UNROLL: u32 = 2;
-        let merge = 4 << 16 | op::LOOP_MERGE;
-        let header = [0x0723_0203, 0x0001_0300, 0, 9, 0];
+        let [unroll, dont_unroll] = [LoopControl::UNROLL, LoopControl::DONT_UNROLL].map(|hint| hint.bits());
+        let [merge, constant] = [Op::LoopMerge, Op::Constant].map(|opcode| 4 << 16 | opcode as u32);
+        let header = [spirv::MAGIC_NUMBER, 0x0001_0300, 0, 9, 0];
         // A constant whose value looks like the start of an instruction, and what follows it.
-        let others = [4 << 16 | 43, 1, 2, merge, 4 << 16 | 43, 1, 3, 1];
-        let module = |control| [&header[..], &others, &[merge, 5, 7, control], &[merge, 5, 7, DONT_UNROLL]].concat();
-        assert_eq!(*without_hints(&module(UNROLL)), module(0));
+        let others = [constant, 1, 2, merge, constant, 1, 3, 1];
+        let module = |control| [&header[..], &others, &[merge, 5, 7, control], &[merge, 5, 7, dont_unroll]].concat();
+        assert_eq!(*without_hints(&module(unroll)), module(0));
     }
 }

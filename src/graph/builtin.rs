@@ -115,8 +115,10 @@ mod tests {
     use std::collections::BTreeSet;
     use std::fs;
 
+    use spirv::{Capability, Decoration, GroupOperation, Op};
+
     use super::*;
-    use crate::spirv::{decoration, instructions, op};
+    use crate::spirv::instructions;
 
     fn words(spirv: &[u8]) -> Vec<u32> {
         let words: Vec<_> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
@@ -127,14 +129,15 @@ mod tests {
 
     /// The `(binding, is written)` of each buffer that a module declares.
     fn declared_bindings(spirv: &[u8]) -> BTreeSet<(u32, bool)> {
-        const NON_WRITABLE: u32 = 24;
+        const BINDING: u32 = Decoration::Binding as u32;
+        const NON_WRITABLE: u32 = Decoration::NonWritable as u32;
 
         let (mut bindings, mut read_only) = (Vec::new(), BTreeSet::new());
         for (_, opcode, operands) in instructions(&words(spirv)) {
             match (opcode, operands) {
-                (op::DECORATE, &[variable, decoration::BINDING, number]) => bindings.push((variable, number)),
-                (op::MEMBER_DECORATE, &[block, _, NON_WRITABLE]) => read_only.extend([block]),
-                (op::TYPE_POINTER, &[id, _, inner]) | (op::VARIABLE, &[inner, id, _]) if read_only.contains(&inner) => {
+                (Op::Decorate, &[variable, BINDING, number]) => bindings.push((variable, number)),
+                (Op::MemberDecorate, &[block, _, NON_WRITABLE]) => read_only.extend([block]),
+                (Op::TypePointer, &[id, _, inner]) | (Op::Variable, &[inner, id, _]) if read_only.contains(&inner) => {
                     read_only.extend([id])
                 }
                 _ => {}
@@ -154,17 +157,21 @@ mod tests {
     /// `glsl/include/operator.glsl` says why reductions are left out.
     #[test]
     fn shaders_need_only_the_floor_and_use_no_subgroup_reduction() {
-        /// Shader, and basic, arithmetic and ballot subgroup operations.
-        const FLOOR: [u32; 4] = [1, 61, 63, 64];
-        const SUBGROUP_ARITHMETIC: std::ops::RangeInclusive<u32> = 349..=364;
-        const REDUCE: u32 = 0;
+        const FLOOR: [u32; 4] = [
+            Capability::Shader as u32,
+            Capability::GroupNonUniform as u32,
+            Capability::GroupNonUniformArithmetic as u32,
+            Capability::GroupNonUniformBallot as u32,
+        ];
+        const SUBGROUP_ARITHMETIC: std::ops::RangeInclusive<Op> =
+            Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor;
 
         let mut scans = 0;
         for builtin in Builtin::ALL {
             for (_, opcode, operands) in instructions(&words(builtin.spirv())) {
-                assert!(opcode != op::CAPABILITY || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
+                assert!(opcode != Op::Capability || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
                 if SUBGROUP_ARITHMETIC.contains(&opcode) {
-                    assert_ne!(operands[3], REDUCE, "{builtin:?}");
+                    assert_ne!(operands[3], GroupOperation::Reduce as u32, "{builtin:?}");
                     scans += 1;
                 }
             }

@@ -1,9 +1,7 @@
 //! A kernel's named arguments, and the checks on each.
 
 use super::element::{Struct, Type, Word};
-use super::names::{self, Namespace};
 use super::shape::Sides;
-use super::{Kernel, arrays};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::Elements;
@@ -49,64 +47,11 @@ pub(super) struct Argument {
     pub shape: Option<Sides>,
 }
 
-/// The kernel's arguments with their channels and shapes, and each view cut to what is used of it.
-pub(super) fn resolve(kernel: &Kernel, grid: Sides, capabilities: &Capabilities) -> Result<Vec<Argument>> {
-    let mut arguments = kernel.arguments.clone();
-    check_names(&arguments)?;
-    for (argument, channels) in options("channels", &kernel.channels, &arguments)? {
-        arguments[argument].set_channels(channels)?;
-    }
-    for (argument, shape) in options("a shape", &kernel.shapes, &arguments)? {
-        let Argument { name, role, shape: own, .. } = &mut arguments[argument];
-        if !matches!(role, Role::Array(_)) {
-            return Err(Error::invalid(format!("{name:?} is given a shape, but only an array can have one")));
-        }
-        *own = Some(shape.sides(&format!("the shape of {name:?}"))?);
-    }
-    for argument in &mut arguments {
-        argument.of.check(&argument.name, argument.bytes)?;
-        argument.fit(grid, capabilities)?;
-    }
-    if !arguments.iter().any(Argument::is_written) {
-        return Err(Error::invalid("the kernel writes nothing; give it an output"));
-    }
-    Ok(arguments)
-}
-
 /// The structs that the arguments mention, each after those that it needs.
 pub(super) fn structs(arguments: &[Argument]) -> Vec<&Struct> {
     let mut structs = Vec::new();
     arguments.iter().for_each(|argument| argument.of.collect_structs(&mut structs));
     structs
-}
-
-fn check_names(arguments: &[Argument]) -> Result<()> {
-    let mut namespace = Namespace::new();
-    structs(arguments).iter().try_for_each(|of| namespace.claim(&of.name, "a struct"))?;
-    for Argument { name, role, .. } in arguments {
-        names::check_identifier(name, "an argument")?;
-        namespace.claim(name, "an argument")?;
-        if let Role::Array(mode) = role {
-            let what = format!("an accessor of {name:?}");
-            arrays::suffixes(*mode).try_for_each(|suffix| namespace.claim(&format!("{name}_{suffix}"), &what))?;
-        }
-    }
-    Ok(())
-}
-
-/// Finds the argument that each option names.
-fn options<T: Copy>(what: &str, options: &[(String, T)], arguments: &[Argument]) -> Result<Vec<(usize, T)>> {
-    let mut found: Vec<(usize, T)> = Vec::new();
-    for (name, value) in options {
-        let Some(index) = arguments.iter().position(|argument| argument.name == *name) else {
-            return Err(Error::invalid(format!("{name:?} is given {what}, but no argument has that name")));
-        };
-        if found.iter().any(|earlier| earlier.0 == index) {
-            return Err(Error::invalid(format!("{name:?} is given {what} twice")));
-        }
-        found.push((index, *value));
-    }
-    Ok(found)
 }
 
 impl Argument {
@@ -123,7 +68,7 @@ impl Argument {
         if self.is_packed() { 1 } else { self.of.words() / self.view.width() }
     }
 
-    fn set_channels(&mut self, channels: usize) -> Result<()> {
+    pub fn set_channels(&mut self, channels: usize) -> Result<()> {
         let problem = if matches!(self.role, Role::Constant(_)) || self.of == Type::Word(Word::Flag) {
             "flags and constants have none"
         } else if channels == 0 {
@@ -140,7 +85,7 @@ impl Argument {
         Err(Error::invalid(format!("{:?} is given {channels} channels, but {problem}", self.name)))
     }
 
-    fn fit(&mut self, grid: Sides, capabilities: &Capabilities) -> Result<()> {
+    pub fn fit(&mut self, grid: Sides, capabilities: &Capabilities) -> Result<()> {
         match (&self.role, self.shape) {
             (Role::Constant(_), _) => Ok(()),
             (Role::Parameter, _) => self.check_single(),

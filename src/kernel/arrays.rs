@@ -34,7 +34,7 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         _ => Access::Update,
     };
     let whole = Target::Whole(view.range(0, view.len()));
-    let binding = source.interface.buffer(access, whole, source.layout.vector(words));
+    let binding = source.interface.buffer(access, whole, source.tile.vector(words));
     let transfer = Transfer { binding, words, element: "$at", held: "$words" };
 
     let mut array = Array { source, id, argument };

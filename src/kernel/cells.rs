@@ -1,78 +1,10 @@
 //! The GLSL for arguments at the cell's own index.
-//!
-//! A workgroup takes a tile of a few rows, each with one cell for every thread. A thread loads
-//! the inputs of all its rows before it runs the first, which keeps enough loads in flight to
-//! fill a GPU's memory bus.
 
-use super::argument::{Argument, Mode, Role};
+use super::argument::{Argument, Mode};
 use super::interface::{Binding, Size, Target};
 use super::source::Source;
-use crate::capabilities::Capabilities;
+use super::tile::Tile;
 use crate::graph::Access;
-
-/// How a kernel's cells are spread over threads.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
-    pub threads: u32,
-    /// Rows in a whole tile.
-    pub rows: u32,
-    /// Cells for a workgroup: a whole tile, or one row if that would leave the device idle. Only
-    /// this depends on the grid, and it is not part of the source.
-    pub tile: u32,
-    /// See `GridTuning::wide`.
-    wide: bool,
-    /// The widest element whose stores are regrouped, and which shared memory has a row of.
-    regrouped_words: u32,
-}
-
-impl Layout {
-    pub fn new(capabilities: &Capabilities, arguments: &[Argument], cells: u32) -> Self {
-        let tuning = capabilities.tuning().grid;
-        let words = |wanted: fn(Mode) -> bool| {
-            let own =
-                arguments.iter().filter(move |argument| matches!(argument.role, Role::Cell(mode) if wanted(mode)));
-            own.map(|argument| argument.of.words())
-        };
-        // A thread keeps its packed flags in one word.
-        let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, 32);
-        let used_rows = if cells / tuning.threads / rows >= tuning.min_groups { rows } else { 1 };
-        let fits = |words: &u32| tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes;
-        Self {
-            threads: tuning.threads,
-            rows,
-            tile: tuning.threads * used_rows,
-            wide: tuning.wide,
-            regrouped_words: words(Mode::writes).filter(fits).max().unwrap_or(1),
-        }
-    }
-
-    pub fn declarations(&self) -> String {
-        format!(
-            "const uint $THREADS = {}u, $ROWS = {}u;
-shared uint $exchange[{}];
-uint $padded(uint i) {{ return i + i / 32u; }}
-",
-            self.threads,
-            self.rows,
-            padded(self.threads * self.regrouped_words)
-        )
-    }
-
-    /// Whether an element of `words` may be stored by other threads than its own.
-    fn regroups(&self, words: u32) -> bool {
-        (2..=self.regrouped_words).contains(&words)
-    }
-
-    /// Words in the widest access that an element of `words` allows.
-    pub fn vector(&self, words: u32) -> u32 {
-        if self.wide { 1 << words.trailing_zeros().min(2) } else { 1 }
-    }
-}
-
-/// One spare word in 32 spreads a strided access over the banks of shared memory.
-fn padded(words: u32) -> u32 {
-    words + words / 32
-}
 
 /// An element in a buffer, and the array of words that it is loaded to or stored from.
 pub(super) struct Transfer<'a> {
@@ -132,7 +64,7 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         Mode::Output if !argument.is_packed() => Access::Write,
         _ => Access::Update,
     };
-    let binding = source.interface.buffer(access, Target::Piece(argument.view.clone()), source.layout.vector(words));
+    let binding = source.interface.buffer(access, Target::Piece(argument.view.clone()), source.tile.vector(words));
     let held = format!("$held_{id}[$slot]");
     source.text.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
 
@@ -154,13 +86,13 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         source.text.load_tile += &format!("        {}\n", transfer.load(for_each_row));
         source.text.load_cell += &format!("        {}\n", transfer.load(|load| load));
     }
-    if mode == Mode::Update && source.layout.regroups(words) {
+    if mode == Mode::Update && source.tile.regroups(words) {
         // Another thread stores over these words, and `barrier` orders only shared memory.
         source.text.load_tile += "        groupMemoryBarrier();\n";
         source.text.load_cell += "        groupMemoryBarrier();\n";
     }
     if mode.writes() {
-        source.text.after_row += &format!("    {}\n", store(&source.layout, &transfer));
+        source.text.after_row += &format!("    {}\n", store(&source.tile, &transfer));
     }
 }
 
@@ -172,10 +104,10 @@ fn for_each_row(load: String) -> String {
 
 /// Threads that each store part of a wide element would write every cache sector several times,
 /// so they first regroup the row's words to give consecutive threads consecutive addresses.
-fn store(layout: &Layout, transfer: &Transfer) -> String {
+fn store(tile: &Tile, transfer: &Transfer) -> String {
     let Transfer { binding, words, held, .. } = transfer;
     let if_live = |store: String| format!("if ($live) {{ {store} }}");
-    if !layout.regroups(*words) {
+    if !tile.regroups(*words) {
         return if_live(transfer.store());
     }
     let regrouped = format!(
@@ -204,7 +136,7 @@ fn load_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str)
 fn store_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str) {
     let word = binding.word("$begin / 32u + $word");
     // A CPU would run unrolled reads even for the threads that have no word to gather.
-    let for_each_bit = match source.layout.wide {
+    let for_each_bit = match source.tile.wide {
         true => "[[unroll]] for (uint $bit = 0u; $bit < 32u; $bit++)",
         false => "for (uint $bit = $low; $bit < $high; $bit++)",
     };

@@ -2,9 +2,8 @@
 
 use super::argument::{Argument, Mode, Role};
 use super::element::{Element, Type, Word};
-use super::{Shape, passes};
-use crate::error::Result;
-use crate::graph::{Elements, Flags, Graph, Operation, View};
+use super::shape::Shape;
+use crate::graph::{Elements, Flags, View};
 
 /// A few lines of GLSL that run once for each cell of a 1D, 2D or 3D grid.
 ///
@@ -40,13 +39,13 @@ use crate::graph::{Elements, Flags, Graph, Operation, View};
 /// a GLSL array, which on a CPU driver lies in your process. `docs/kernels.md` is the manual.
 ///
 /// # Errors
-/// [`Graph::add`] refuses a bad name, a view that is too short, an array beyond one descriptor,
+/// [`Graph::add`](crate::Graph::add) refuses a bad name, a view that is too short, an array beyond one descriptor,
 /// and a grid of more than 2³² − 1 cells. [`Program::new`](crate::Program::new) compiles the GLSL,
 /// which needs the `shaderc` feature, and reports mistakes by their line in the body or the functions.
 #[derive(Clone, Debug)]
 #[must_use = "a kernel does nothing until it is added to a graph"]
 pub struct Kernel {
-    name: String,
+    pub(super) name: String,
     pub(super) grid: Shape,
     pub(super) constant_grid: bool,
     pub(super) count: Option<Elements>,
@@ -187,15 +186,5 @@ impl Kernel {
     fn argument(mut self, name: &str, role: Role, of: Type, bytes: usize, view: Elements) -> Self {
         self.arguments.push(Argument { name: name.to_owned(), role, of, bytes, view, shape: None });
         self
-    }
-}
-
-impl Operation for Kernel {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        passes::add(self, graph)
     }
 }

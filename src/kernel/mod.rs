@@ -5,14 +5,17 @@ mod arrays;
 mod cells;
 mod codec;
 mod element;
+mod generate;
 mod grid;
 mod interface;
 mod module;
 mod names;
 mod passes;
+mod resolve;
 mod shape;
 mod source;
 mod spirv;
+mod tile;
 
 pub use self::element::{Element, GlslType, Rgba8};
 pub use self::grid::Kernel;

@@ -3,15 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, MAGIC_NUMBER, Op, StorageClass};
+
 use crate::error::{Error, Result};
-use crate::spirv::{HEADER_WORDS, class, decoration, instructions, op};
-
-const MAGIC: u32 = 0x0723_0203;
-
-const MODEL_GL_COMPUTE: u32 = 5;
-const MODE_LOCAL_SIZE: u32 = 17;
-const MODE_LOCAL_SIZE_ID: u32 = 38;
-const BUILT_IN_WORKGROUP_SIZE: u32 = 25;
+use crate::spirv::{HEADER_WORDS, instructions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -45,7 +40,7 @@ pub(super) struct Needs {
     pub workgroup: Option<[u32; 3]>,
 }
 
-type Instruction<'a> = (u32, &'a [u32]);
+type Instruction<'a> = (Op, &'a [u32]);
 
 #[derive(Default)]
 pub(super) struct Module<'a> {
@@ -64,9 +59,11 @@ pub(super) fn words(bytes: &[u8]) -> Result<Vec<u32>> {
         return Err(Error::invalid(format!("the code is not SPIR-V: its {len} bytes are not 5 or more whole words")));
     }
     let orders: [fn([u8; 4]) -> u32; 2] = [u32::from_le_bytes, u32::from_be_bytes];
-    let Some(order) = orders.into_iter().find(|order| order(words[0]) == MAGIC) else {
+    let Some(order) = orders.into_iter().find(|order| order(words[0]) == MAGIC_NUMBER) else {
         let found = u32::from_le_bytes(words[0]);
-        return Err(Error::invalid(format!("the code is not SPIR-V: it starts with {found:#010x}, not {MAGIC:#010x}")));
+        return Err(Error::invalid(format!(
+            "the code is not SPIR-V: it starts with {found:#010x}, not {MAGIC_NUMBER:#010x}"
+        )));
     };
     Ok(words.iter().copied().map(order).collect())
 }
@@ -78,8 +75,8 @@ impl<'a> Module<'a> {
         let (mut at, mut function) = (HEADER_WORDS, None);
         for (start, opcode, operands) in instructions(words) {
             match (opcode, operands) {
-                (op::FUNCTION, &[_, id, ..]) => function = Some(id),
-                (op::DECORATE, &[target, decoration, ref values @ ..]) => {
+                (Op::Function, &[_, id, ..]) => function = Some(id),
+                (Op::Decorate, &[target, decoration, ref values @ ..]) => {
                     module.decorations.insert((target, decoration), values.first().copied().unwrap_or(0));
                 }
                 _ => {}
@@ -91,7 +88,7 @@ impl<'a> Module<'a> {
             return Err(Error::invalid(format!("the SPIR-V is cut short or corrupt at word {at}")));
         }
         let last = function.and_then(|id| module.functions[&id].last());
-        if last.is_none_or(|instruction| instruction.0 != op::FUNCTION_END) {
+        if last.is_none_or(|instruction| instruction.0 != Op::FunctionEnd) {
             return Err(Error::invalid(format!("the SPIR-V is cut short: its {at} words end in no whole function")));
         }
         Ok(module)
@@ -100,15 +97,15 @@ impl<'a> Module<'a> {
     /// Whether it has a specialization constant of one word, or a boolean one, with this id.
     pub fn has_constant(&self, id: u32) -> bool {
         let has_other_width = |target: u32| {
-            let Some(&[of, ..]) = self.all(op::SPEC_CONSTANT).find(|constant| constant.get(1) == Some(&target)) else {
+            let Some(&[of, ..]) = self.all(Op::SpecConstant).find(|constant| constant.get(1) == Some(&target)) else {
                 return false;
             };
-            let mut scalars = self.all(op::TYPE_INT).chain(self.all(op::TYPE_FLOAT));
+            let mut scalars = self.all(Op::TypeInt).chain(self.all(Op::TypeFloat));
             !scalars.any(|scalar| scalar.starts_with(&[of, 32]))
         };
-        self.decorations
-            .iter()
-            .any(|(&(target, kind), &value)| kind == decoration::SPEC_ID && value == id && !has_other_width(target))
+        self.decorations.iter().any(|(&(target, kind), &value)| {
+            kind == Decoration::SpecId as u32 && value == id && !has_other_width(target)
+        })
     }
 
     pub fn needs(&self, entry: &str, constants: &[(u32, u32)]) -> Result<Needs> {
@@ -116,13 +113,13 @@ impl<'a> Module<'a> {
         let touched = self.touched_from(function);
         let workgroup = self.workgroup(function, constants);
         let mut needs = Needs { descriptors: Vec::new(), least_push_bytes: 0, workgroup };
-        for variable in self.all(op::VARIABLE) {
+        for variable in self.all(Op::Variable) {
             let &[pointer, id, class, ..] = variable else { continue };
             let (Some(&touched), Some(block)) = (touched.get(&id), self.pointee(pointer)) else { continue };
-            if class == class::PUSH_CONSTANT {
+            if class == StorageClass::PushConstant as u32 {
                 needs.least_push_bytes = self.last_offset(block).map_or(0, |offset| u64::from(offset) + 4);
-            } else if let Some(binding) = self.decoration(id, decoration::BINDING) {
-                let set = self.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
+            } else if let Some(binding) = self.decoration(id, Decoration::Binding) {
+                let set = self.decoration(id, Decoration::DescriptorSet).unwrap_or(0);
                 needs.descriptors.push(Descriptor { set, binding, kind: self.kind(class, block), touched });
             }
         }
@@ -130,18 +127,20 @@ impl<'a> Module<'a> {
     }
 
     /// The operands of each instruction of one kind outside functions.
-    fn all(&self, opcode: u32) -> impl Iterator<Item = &'a [u32]> {
+    fn all(&self, opcode: Op) -> impl Iterator<Item = &'a [u32]> {
         self.globals.iter().filter(move |instruction| instruction.0 == opcode).map(|instruction| instruction.1)
     }
 
-    fn decoration(&self, target: u32, decoration: u32) -> Option<u32> {
-        self.decorations.get(&(target, decoration)).copied()
+    fn decoration(&self, target: u32, decoration: Decoration) -> Option<u32> {
+        self.decorations.get(&(target, decoration as u32)).copied()
     }
 
     fn entry_point(&self, name: &str) -> Result<u32> {
         let mut entries = BTreeMap::new();
-        for entry in self.all(op::ENTRY_POINT) {
-            if let [MODEL_GL_COMPUTE, function, text @ ..] = entry {
+        for entry in self.all(Op::EntryPoint) {
+            if let [model, function, text @ ..] = entry
+                && *model == ExecutionModel::GLCompute as u32
+            {
                 let bytes = text.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
                 entries.insert(String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned(), *function);
             }
@@ -159,24 +158,24 @@ impl<'a> Module<'a> {
     }
 
     fn pointee(&self, pointer: u32) -> Option<u32> {
-        self.all(op::TYPE_POINTER).find(|operands| operands.first() == Some(&pointer))?.get(2).copied()
+        self.all(Op::TypePointer).find(|operands| operands.first() == Some(&pointer))?.get(2).copied()
     }
 
     fn last_offset(&self, block: u32) -> Option<u32> {
         let offset = |operands: &[u32]| match *operands {
-            [of, _, decoration::OFFSET, offset] if of == block => Some(offset),
+            [of, _, decoration, offset] if of == block && decoration == Decoration::Offset as u32 => Some(offset),
             _ => None,
         };
-        self.all(op::MEMBER_DECORATE).filter_map(offset).max()
+        self.all(Op::MemberDecorate).filter_map(offset).max()
     }
 
     fn kind(&self, class: u32, block: u32) -> Kind {
-        match class {
-            _ if !self.all(op::TYPE_STRUCT).any(|operands| operands.first() == Some(&block)) => Kind::Other,
-            class::STORAGE_BUFFER => Kind::Storage,
+        match StorageClass::from_u32(class) {
+            _ if !self.all(Op::TypeStruct).any(|operands| operands.first() == Some(&block)) => Kind::Other,
+            Some(StorageClass::StorageBuffer) => Kind::Storage,
             // The form that storage buffers had before SPIR-V 1.3.
-            class::UNIFORM if self.decoration(block, decoration::BUFFER_BLOCK).is_some() => Kind::Storage,
-            class::UNIFORM => Kind::Uniform,
+            Some(StorageClass::Uniform) if self.decoration(block, Decoration::BufferBlock).is_some() => Kind::Storage,
+            Some(StorageClass::Uniform) => Kind::Uniform,
             _ => Kind::Other,
         }
     }
@@ -196,15 +195,24 @@ impl<'a> Module<'a> {
                     root
                 };
                 match (opcode, operands) {
-                    (op::ACCESS_CHAIN..=op::ARRAY_LENGTH | op::IMAGE_TEXEL_POINTER, &[_, result, base, ..]) => {
+                    (
+                        Op::AccessChain
+                        | Op::InBoundsAccessChain
+                        | Op::PtrAccessChain
+                        | Op::ArrayLength
+                        | Op::ImageTexelPointer,
+                        &[_, result, base, ..],
+                    ) => {
                         let root = touch(base, false, false);
                         roots.insert(result, root);
                     }
-                    (op::LOAD | op::ATOMIC_LOAD, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
-                    (op::STORE | op::ATOMIC_STORE, &[pointer, ..]) => _ = touch(pointer, false, true),
-                    (op::ATOMIC_EXCHANGE..=op::ATOMIC_XOR, &[_, _, pointer, ..]) => _ = touch(pointer, true, true),
-                    (op::COPY_MEMORY, &[to, from, ..]) => _ = (touch(to, false, true), touch(from, true, false)),
-                    (op::FUNCTION_CALL, &[_, _, callee, ref arguments @ ..]) => {
+                    (Op::Load | Op::AtomicLoad, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
+                    (Op::Store | Op::AtomicStore, &[pointer, ..]) => _ = touch(pointer, false, true),
+                    (_, &[_, _, pointer, ..]) if (Op::AtomicExchange..=Op::AtomicXor).contains(&opcode) => {
+                        _ = touch(pointer, true, true)
+                    }
+                    (Op::CopyMemory, &[to, from, ..]) => _ = (touch(to, false, true), touch(from, true, false)),
+                    (Op::FunctionCall, &[_, _, callee, ref arguments @ ..]) => {
                         arguments.iter().for_each(|&argument| _ = touch(argument, false, false));
                         pending.extend(seen.insert(callee).then_some(callee));
                     }
@@ -217,23 +225,26 @@ impl<'a> Module<'a> {
 
     fn workgroup(&self, entry: u32, constants: &[(u32, u32)]) -> Option<[u32; 3]> {
         let value = |id: u32| {
-            let spec_id = self.decoration(id, decoration::SPEC_ID);
+            let spec_id = self.decoration(id, Decoration::SpecId);
             let given = constants.iter().find(|constant| Some(constant.0) == spec_id).map(|constant| constant.1);
-            let mut defaults = self.all(op::CONSTANT).chain(self.all(op::SPEC_CONSTANT));
+            let mut defaults = self.all(Op::Constant).chain(self.all(Op::SpecConstant));
             given.or_else(|| defaults.find(|operands| operands.get(1) == Some(&id))?.get(2).copied())
         };
         // The built-in constant, if there is one, overrides the execution mode.
-        for composite in self.all(op::CONSTANT_COMPOSITE).chain(self.all(op::SPEC_CONSTANT_COMPOSITE)) {
+        for composite in self.all(Op::ConstantComposite).chain(self.all(Op::SpecConstantComposite)) {
             if let &[_, id, x, y, z] = composite
-                && self.decoration(id, decoration::BUILT_IN) == Some(BUILT_IN_WORKGROUP_SIZE)
+                && self.decoration(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
             {
                 return Some([value(x)?, value(y)?, value(z)?]);
             }
         }
-        self.all(op::EXECUTION_MODE).chain(self.all(op::EXECUTION_MODE_ID)).find_map(|mode| match *mode {
-            [of, MODE_LOCAL_SIZE, x, y, z] if of == entry => Some([x, y, z]),
-            [of, MODE_LOCAL_SIZE_ID, x, y, z] if of == entry => Some([value(x)?, value(y)?, value(z)?]),
-            _ => None,
+        self.all(Op::ExecutionMode).chain(self.all(Op::ExecutionModeId)).find_map(|operands| {
+            let &[of, mode, x, y, z] = operands else { return None };
+            match ExecutionMode::from_u32(mode).filter(|_| of == entry)? {
+                ExecutionMode::LocalSize => Some([x, y, z]),
+                ExecutionMode::LocalSizeId => Some([value(x)?, value(y)?, value(z)?]),
+                _ => None,
+            }
         })
     }
 }

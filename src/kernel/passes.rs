@@ -1,17 +1,28 @@
 //! Turns a kernel into nodes: its own pass, and copies around it for views that it cannot bind.
 
-use super::argument::{self, Argument, Mode, Role};
-use super::cells::Layout;
-use super::{Kernel, source};
+use super::argument::{Argument, Mode, Role};
+use super::grid::Kernel;
+use super::tile::Tile;
+use super::{generate, resolve};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Elements, Extent, Graph, Range, Spread, Tiling};
+use crate::graph::{Arguments, Elements, Extent, Graph, Operation, Range, Spread, Tiling};
 
-pub(super) fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
+impl Operation for Kernel {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        add(self, graph)
+    }
+}
+
+fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     check_text("body", &kernel.body)?;
     check_text("functions", &kernel.functions)?;
     let capabilities = graph.capabilities();
     let grid = kernel.grid.sides("the grid")?;
-    let mut arguments = argument::resolve(kernel, grid, &capabilities)?;
+    let mut arguments = resolve::arguments(kernel, grid, &capabilities)?;
     let extent = Extent { len: grid.cells, limit: check_together(graph, kernel, &arguments)? };
 
     let mut copies_back = Vec::new();
@@ -19,11 +30,11 @@ pub(super) fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         copies_back.extend(make_bindable(graph, argument, extent)?);
     }
 
-    let layout = Layout::new(&capabilities, &arguments, grid.cells);
-    let (code, interface) = source::generate(kernel, &arguments, grid, extent, layout);
+    let tile = Tile::new(&capabilities, &arguments, grid.cells);
+    let (code, interface) = generate::source(kernel, &arguments, grid, extent, tile);
     let shader = interface.shader(code, &capabilities)?;
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
-    let tiling = Tiling::new(&capabilities, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, layout.tile);
+    let tiling = Tiling::new(&capabilities, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells);
     let spilled = interface.spill(graph, &tiling.pieces)?;
     let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
         if piece.len > 0 {
