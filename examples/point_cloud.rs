@@ -100,13 +100,9 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-#[cfg(test)]
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 #[test]
 fn the_gpu_and_the_cpu_agree_on_clouds_of_any_size() {
-    support::with_gpu(|gpu| {
+    ashsift_support::with_gpu(|gpu| {
         for len in [1, 100_003] {
             let points = scan(len);
             assert_eq!(on_gpu(gpu, &points).unwrap(), on_cpu(&points));

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use ashsift_support::vulkan::{Context, Owned};
 
 use crate::chain::{BYTES, DISPATCHES, RANGES, Recorder, WORDS};
-use crate::vulkan::{Context, Owned};
 
 const COPY: &str = "#version 450
 layout(local_size_x = 64) in;
@@ -29,7 +29,9 @@ pub struct ByHand<'a> {
 
 impl<'a> ByHand<'a> {
     pub fn new(context: &'a Context) -> Result<Self> {
-        let (device, module) = (&context.device, context.shader(shaderc::ShaderKind::Compute, "copy", COPY)?);
+        let spirv =
+            shaderc::Compiler::new()?.compile_into_spirv(COPY, shaderc::ShaderKind::Compute, "copy", "main", None)?;
+        let (device, module) = (&context.device, context.shader(spirv.as_binary())?);
         let binding =
             vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE).descriptor_count(1).stage_flags(COMPUTE);
         let bindings = [binding.binding(0), binding.binding(1)];

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use ashsift::raw::Span;
 use ashsift::{Gpu, Graph, Import, Job, Program, Use};
+use ashsift_support::vulkan::{Buffer, Commands, Context};
 
 use crate::measure::timed;
-use crate::vulkan::{Buffer, Commands, Context};
 
 pub const DISPATCHES: usize = 10;
 pub const WORDS: usize = 64;

@@ -3,9 +3,6 @@
 //! `cargo bench --bench overhead` takes criterion's arguments. After criterion's own results it
 //! prints the ratios to hand-written Vulkan, and those between planning 10,000 nodes and 1,000.
 
-#[path = "../../examples/cull_and_draw/vulkan/mod.rs"]
-mod vulkan;
-
 mod by_hand;
 mod chain;
 mod measure;
@@ -16,12 +13,12 @@ use std::time::Duration;
 use anyhow::Result;
 use ashsift::raw::DeviceOptions;
 use ashsift::{Gpu, Program};
+use ashsift_support::vulkan::Context;
 use criterion::Criterion;
 
 use crate::by_hand::ByHand;
 use crate::chain::{Chain, Ring, WithJob};
 use crate::measure::{bench, compare, timed};
-use crate::vulkan::Context;
 
 fn main() -> Result<()> {
     let mut criterion =

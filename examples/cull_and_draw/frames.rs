@@ -6,11 +6,11 @@ use anyhow::{Context as _, Result};
 use ash::vk;
 use ashsift::raw::Span;
 use ashsift::{DrawIndexedIndirectCommand, Job, Timings};
+use ashsift_support::vulkan::{Buffer, Commands, Context};
 
 use crate::cull::{Culler, Inputs};
 use crate::renderer::{Instances, Renderer};
 use crate::scene::Camera;
-use crate::vulkan::{Buffer, Commands, Context};
 
 const IN_FLIGHT: usize = 3;
 /// Synchronization validation would take commands that lie closer for overlapping.

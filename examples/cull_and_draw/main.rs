@@ -1,7 +1,7 @@
 //! GPU culling inside a renderer that owns its device, memory, buffers and command buffers.
 //!
-//! Read `cull.rs` for the graph, `lend.rs` for how ashsift gets the device, and `frames.rs` for the
-//! frame loop. The rest is a plain `ash` renderer.
+//! Read `cull.rs` for the graph, `dev/support/src/lend.rs` for how ashsift gets the device, and
+//! `frames.rs` for the frame loop. The rest is a plain `ash` renderer.
 //!
 //! ```sh
 //! cargo run --release --example cull_and_draw -- 1000000
@@ -9,18 +9,18 @@
 
 mod cull;
 mod frames;
-mod lend;
 mod options;
 mod picture;
 mod renderer;
 mod report;
 mod scene;
-mod vulkan;
 
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use ash::vk;
+use ashsift_support::lend;
+use ashsift_support::vulkan::Context;
 
 use crate::cull::Culler;
 use crate::frames::{Draws, Frame, FrameLoop};
@@ -28,7 +28,6 @@ use crate::options::{Options, USAGE};
 use crate::picture::Picture;
 use crate::renderer::{Instances, Renderer};
 use crate::scene::Camera;
-use crate::vulkan::Context;
 
 /// One more than there are frames in flight, so that a job reads another offset every time.
 const MOMENTS: usize = 4;

@@ -8,9 +8,9 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet_support::{ParquetFile, guarded, offsets_on_cpu};
 
 use crate::layout::Layout;
-use crate::parquet_support::{ParquetFile, guarded, offsets_on_cpu};
 
 /// Reads one top-level field. A leaf cannot always be read alone: a map needs keys and values.
 pub struct ArrowReader(ParquetRecordBatchReader);

@@ -3,8 +3,7 @@
 use anyhow::{Result, ensure};
 use parquet::basic::Repetition;
 use parquet::schema::types::Type;
-
-use crate::parquet_support::compare;
+use parquet_support::compare;
 
 /// The part of a leaf's path that lies under one number of repeated nodes. Its *elements* are the
 /// rows at depth 0, and further down the entries of the lists.

@@ -7,8 +7,6 @@
 mod arrow;
 mod assemble;
 mod layout;
-#[path = "../parquet_support/mod.rs"]
-mod parquet_support;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -19,10 +17,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ashsift::Gpu;
+use parquet_support::{LevelReader, ParquetFile};
 
 use self::arrow::ArrowReader;
 use self::layout::{Depth, Layout};
-use self::parquet_support::{LevelReader, ParquetFile};
 
 /// The rows in one graph, which bounds the memory that a large file takes.
 const BATCH_ROWS: usize = 1 << 18;

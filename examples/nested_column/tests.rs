@@ -1,8 +1,9 @@
 use std::io::sink;
 
+use ashsift_support::with_gpu;
+use parquet_support::files::{file_of, file_with_a_damaged_page, message_of};
+
 use super::*;
-use crate::parquet_support::tests::support::with_gpu;
-use crate::parquet_support::tests::{file_of, file_with_a_damaged_page, message_of};
 
 /// The elements at each depth, for each column of a file that passes.
 fn elements_of(file: &ParquetFile) -> Vec<Vec<u64>> {

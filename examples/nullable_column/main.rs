@@ -6,8 +6,6 @@
 //!
 //! Usage: `nullable_column [FILE.parquet]`
 
-#[path = "../parquet_support/mod.rs"]
-mod parquet_support;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +17,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use arrow_array::{ArrayRef, BooleanArray, Float32Array, Int32Array, RecordBatch};
 use ashsift::{Buffer, FlagOffsets, Flags, Gpu, Graph, Import, Job, Parameter, Program};
-
-use self::parquet_support::{LevelReader, ParquetFile, compare, offsets_on_cpu};
+use parquet_support::{LevelReader, ParquetFile, compare, offsets_on_cpu};
 
 /// The most slots in one run.
 const BATCH: usize = 1 << 20;

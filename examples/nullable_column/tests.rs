@@ -1,8 +1,9 @@
 use std::io::sink;
 
+use ashsift_support::with_gpu;
+use parquet_support::files::{file_of, file_with_a_damaged_page, message_of};
+
 use super::*;
-use crate::parquet_support::tests::support::with_gpu;
-use crate::parquet_support::tests::{file_of, file_with_a_damaged_page, message_of};
 
 /// The slots, values and batches of each column, with `capacity` slots in a batch.
 fn summaries(file: &ParquetFile, capacity: usize) -> Vec<(u64, u64, u64)> {

@@ -4,8 +4,6 @@
 //! Every `.json` file under `DIR` is an array of cases, each with a `name` and an `op`.
 
 mod primitives;
-#[path = "../support/mod.rs"]
-mod support;
 #[cfg(feature = "shaderc")]
 mod tables;
 
@@ -14,6 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use ashsift::Gpu;
+use ashsift_support as support;
 use serde_json::Value;
 
 fn cases_under(folder: &Path) -> Vec<Value> {

@@ -1,10 +1,8 @@
 //! Guards the driver matrix of `.ci/run` against a setting that silently selects nothing.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 use ashsift::raw::ash::vk;
 use ashsift::{Capabilities, Gpu};
+use ashsift_support as support;
 
 fn subgroup_width(gpu: &Gpu) -> u32 {
     let handles = gpu.raw_handles();

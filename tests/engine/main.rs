@@ -4,5 +4,5 @@ mod buffers;
 mod graphs;
 mod headless;
 mod jobs;
-#[path = "../support/mod.rs"]
-mod support;
+
+use ashsift_support as support;

@@ -1,12 +1,5 @@
 //! ashsift as a guest on a device that these tests create, as a renderer would.
 
-#[path = "../../examples/cull_and_draw/lend.rs"]
-mod lend;
-#[path = "../support/mod.rs"]
-mod support;
-#[path = "../../examples/cull_and_draw/vulkan/mod.rs"]
-mod vulkan;
-
 mod barriers;
 mod device;
 mod failure;
@@ -22,3 +15,5 @@ mod steady;
 mod teardown;
 mod timings;
 mod work;
+
+use ashsift_support::{self as support, lend, vulkan};

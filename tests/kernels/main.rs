@@ -1,7 +1,6 @@
 //! Grid kernels and users' SPIR-V, against plain CPU versions.
 
-#[path = "../support/mod.rs"]
-mod support;
+use ashsift_support as support;
 
 #[cfg(feature = "shaderc")]
 mod grid;

@@ -10,6 +10,6 @@ mod scan;
 mod segments;
 mod strategies;
 mod stress;
-#[path = "../support/mod.rs"]
-mod support;
 mod transfer;
+
+use ashsift_support as support;

@@ -1,7 +1,6 @@
 //! Lazy tables, against plain CPU versions.
 
-#[path = "../support/mod.rs"]
-mod support;
+use ashsift_support as support;
 
 mod refusals;
 

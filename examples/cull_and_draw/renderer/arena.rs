@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use ash::vk::{self, BufferUsageFlags as Usage};
+use ashsift_support::vulkan::{Buffer, Commands, Context};
 use gpu_allocator::MemoryLocation;
 
 use crate::scene::{self, Rock};
-use crate::vulkan::{Buffer, Commands, Context};
 
 /// The offsets are in bytes.
 pub struct Arena<'a> {

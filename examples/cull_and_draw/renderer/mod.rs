@@ -6,13 +6,13 @@ mod target;
 
 use anyhow::Result;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use ashsift_support::vulkan::{Buffer, Commands, Context};
 
 pub use self::arena::Arena;
 use self::pipelines::{Pipelines, STAGES};
 use self::target::Target;
 use crate::picture::Picture;
 use crate::scene::{Camera, Rock};
-use crate::vulkan::{Buffer, Commands, Context};
 
 pub struct Renderer<'a> {
     context: &'a Context,

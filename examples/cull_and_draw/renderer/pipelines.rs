@@ -4,12 +4,12 @@ use std::mem::offset_of;
 
 use anyhow::Result;
 use ash::vk;
+use ashsift_support::vulkan::{Context, Owned};
 use glam::Vec3;
 use shaderc::ShaderKind;
 
 use super::target::SAMPLES;
 use crate::scene::{self, Camera, Rock};
-use crate::vulkan::{Context, Owned};
 
 pub const STAGES: vk::ShaderStageFlags =
     vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw());
@@ -71,8 +71,13 @@ fn pipeline<'a>(
     solid: bool,
 ) -> Result<Owned<'a, vk::Pipeline>> {
     let prelude = format!("#version 450\n{}{}#line 1\n", scene::glsl(), include_str!("../shaders/common.glsl"));
-    let vertex = context.shader(ShaderKind::Vertex, "vertex shader", &format!("{prelude}{vertex}"))?;
-    let fragment = context.shader(ShaderKind::Fragment, "fragment shader", &format!("{prelude}{fragment}"))?;
+    let compiler = shaderc::Compiler::new()?;
+    let module = |kind, name, source| {
+        context
+            .shader(compiler.compile_into_spirv(&format!("{prelude}{source}"), kind, name, "main", None)?.as_binary())
+    };
+    let vertex = module(ShaderKind::Vertex, "vertex shader", vertex)?;
+    let fragment = module(ShaderKind::Fragment, "fragment shader", fragment)?;
     let stages = [(vk::ShaderStageFlags::VERTEX, &vertex), (vk::ShaderStageFlags::FRAGMENT, &fragment)].map(
         |(stage, module)| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.handle).name(c"main"),
     );

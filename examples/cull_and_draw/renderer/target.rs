@@ -4,9 +4,8 @@ use anyhow::Result;
 use ash::vk::{
     self, AccessFlags as Access, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags as Stage,
 };
+use ashsift_support::vulkan::{Context, Memory, Owned};
 use gpu_allocator::MemoryLocation;
-
-use crate::vulkan::{Context, Memory, Owned};
 
 pub const SAMPLES: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_4;
 const COLOR: vk::Format = vk::Format::R8G8B8A8_SRGB;

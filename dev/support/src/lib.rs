@@ -1,8 +1,10 @@
-//! What the test binaries share: a checked device, and a rig that guards an operation's memory.
-#![allow(dead_code, reason = "each test binary uses its own part")]
+//! What the tests, benchmarks and examples share: a checked device, a rig that guards an
+//! operation's memory, and a plain Vulkan program to be ashsift's host.
 
+pub mod lend;
 pub mod reference;
 pub mod rig;
+pub mod vulkan;
 
 use std::ops::RangeBounds;
 

@@ -1,9 +1,9 @@
 //! What the Parquet examples share: their command line, and reading a file's levels.
-#![allow(dead_code, reason = "each example uses its own part")]
 
+pub mod files;
 mod levels;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData, ParquetMetaDataRead
 use parquet::file::properties::WriterProperties;
 use parquet::schema::types::SchemaDescriptor;
 
-pub use self::levels::LevelReader;
+pub use self::levels::{LevelReader, Levels};
 
 /// Checks a file's columns, and writes a report.
 type Check = fn(&Gpu, &ParquetFile, &mut dyn Write) -> Result<()>;

@@ -1,13 +1,10 @@
 //! What any Vulkan program has before it meets ashsift: a device, queues, memory and command buffers.
 //!
-//! The host tests and the overhead benchmark are built on this module too.
-#![allow(dead_code, unused_imports, reason = "the example, the tests and the benchmark each use their own part")]
+//! The `cull_and_draw` example, the host tests and the overhead benchmark are built on it.
 
 mod buffer;
 mod commands;
 mod instance;
-#[cfg(feature = "shaderc")]
-mod shader;
 
 use std::sync::{Arc, Mutex};
 
@@ -84,6 +81,13 @@ impl Context {
     /// Takes over an object that has just been created, with the function that destroys it.
     pub fn own<H: Copy>(&self, created: VkResult<H>, destroy: Destroy<H>) -> Result<Owned<'_, H>> {
         Ok(Owned { handle: created?, device: &self.device, destroy })
+    }
+
+    /// A module of SPIR-V that a compiler has made.
+    pub fn shader(&self, spirv: &[u32]) -> Result<Owned<'_, vk::ShaderModule>> {
+        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
+        // SAFETY: the code comes from a compiler.
+        self.own(unsafe { self.device.create_shader_module(&info, None) }, ash::Device::destroy_shader_module)
     }
 
     /// Like [`own`](Self::own), for a call that has created one pipeline.

@@ -1,4 +1,4 @@
-//! Lends the renderer's device and its allocator to ashsift.
+//! Lends a renderer's device and its allocator to ashsift.
 
 use std::error::Error;
 
