@@ -1,11 +1,18 @@
-//! Gives the crate its shaders as SPIR-V: compiled from `glsl/` with the `shaderc` feature, and
-//! otherwise copied from `spirv/`.
+//! Gives the crate its shaders: their SPIR-V, compiled from `glsl/` with the `shaderc` feature and
+//! otherwise copied from `spirv/`, and Rust types for what each of them declares.
 
+#[expect(dead_code, reason = "only the crate fills in the push constants")]
 #[path = "src/abi.rs"]
 mod abi;
 #[cfg(feature = "shaderc")]
 #[path = "src/gpu/glslang.rs"]
 mod glslang;
+
+mod build {
+    pub mod declarations;
+    pub mod interface;
+    pub mod rust;
+}
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,58 +20,81 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// The text of files, by name.
-type Sources = BTreeMap<String, String>;
+use crate::build::declarations::File;
+use crate::build::interface::Interface;
+
+/// By their paths in `glsl/`.
+type Files = BTreeMap<String, File>;
 
 fn main() -> Result<()> {
-    for path in ["glsl", "spirv", "src/abi.rs", "src/gpu/glslang.rs"] {
+    for path in ["glsl", "spirv"] {
         println!("cargo::rerun-if-changed={path}");
     }
     let out = PathBuf::from(std::env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
-    let shaders = read_all("glsl", "comp")?;
-    let mut includes = read_all("glsl/include", "glsl")?;
-    includes.insert("abi.glsl".into(), abi::glsl());
+    let files = read_all()?;
+    let interfaces = Interface::all(&files)?;
 
-    for (name, source) in &shaders {
-        let file = Path::new(name).with_extension("spv");
-        fs::write(out.join(&file), spirv(name, source, &includes)?)?;
+    // Made afresh, so that it keeps no shader that has been deleted.
+    let modules = out.join("spirv");
+    if modules.exists() {
+        fs::remove_dir_all(&modules)?;
     }
-    // Shaders that are compiled at run time see the same includes.
-    fs::write(out.join("includes.rs"), format!("&{:?}", includes.iter().collect::<Vec<_>>()))?;
-    fs::write(out.join("sources.hash"), format!("{:016x}\n", hash(shaders.iter().chain(&includes))))?;
+    fs::create_dir(&modules)?;
+    let mut sources = Vec::new();
+    for interface in &interfaces {
+        for file in [interface.shader].into_iter().chain(interface.twin) {
+            let source = interface.source(file);
+            fs::write(modules.join(file.module()), spirv(file, &source, &files)?)?;
+            sources.push(source);
+        }
+    }
+    let texts = sources.iter().chain(files.values().map(|file| &file.text));
+    fs::write(modules.join("sources.hash"), format!("{:016x}\n", hash(texts)))?;
+    fs::write(out.join("glsl.rs"), build::rust::modules(&files, &interfaces))?;
+
+    // Shaders that are compiled at run time see the same library.
+    let library = files.iter().filter(|(path, _)| path.starts_with("lib/")).map(|(path, file)| (path, &file.text));
+    fs::write(out.join("includes.rs"), format!("&{:?}", library.collect::<Vec<_>>()))?;
     Ok(())
 }
 
-fn read_all(folder: &str, extension: &str) -> Result<Sources> {
-    let mut sources = Sources::new();
-    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {folder}/"))? {
-        let entry = entry?;
-        let path = entry.path();
-        if path.extension().is_some_and(|found| found == extension) {
-            let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            // Git may check files out with either line ending.
-            sources.insert(entry.file_name().to_string_lossy().into_owned(), text.replace("\r\n", "\n"));
+fn read_all() -> Result<Files> {
+    let mut files = Files::new();
+    for folder in fs::read_dir("glsl").context("cannot list glsl/")? {
+        let folder = folder?;
+        if !folder.path().is_dir() {
+            continue;
+        }
+        for entry in fs::read_dir(folder.path())? {
+            let entry = entry?;
+            if entry.path().extension().is_some_and(|extension| extension == "comp" || extension == "glsl") {
+                let path = format!("{}/{}", folder.file_name().display(), entry.file_name().display());
+                let text = fs::read_to_string(entry.path()).with_context(|| format!("cannot read glsl/{path}"))?;
+                // Git may check files out with either line ending.
+                files.insert(path.clone(), File::parse(path, text.replace("\r\n", "\n"))?);
+            }
         }
     }
-    Ok(sources)
+    Ok(files)
 }
 
 /// FNV-1a, which unlike the standard library's hasher is the same in every Rust release.
-fn hash<'a>(files: impl Iterator<Item = (&'a String, &'a String)>) -> u64 {
-    files
-        .flat_map(|(name, text)| name.bytes().chain([0]).chain(text.bytes()).chain([0]))
+fn hash<'a>(texts: impl Iterator<Item = &'a String>) -> u64 {
+    texts
+        .flat_map(|text| text.bytes().chain([0]))
         .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 #[cfg(feature = "shaderc")]
-fn spirv(name: &str, source: &str, includes: &Sources) -> Result<Vec<u8>> {
-    let words = glslang::compile(&format!("glsl/{name}"), source, |include| includes.get(include).map(String::as_str))
+fn spirv(file: &File, source: &str, files: &Files) -> Result<Vec<u8>> {
+    let path = Path::new("glsl").join(&file.path);
+    let words = glslang::compile(&path.to_string_lossy(), source, |include| Some(files.get(include)?.text.as_str()))
         .map_err(|log| anyhow::anyhow!("a shader did not compile:\n{log}"))?;
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
 #[cfg(not(feature = "shaderc"))]
-fn spirv(name: &str, _source: &str, _includes: &Sources) -> Result<Vec<u8>> {
-    let path = Path::new("spirv").join(name).with_extension("spv");
+fn spirv(file: &File, _source: &str, _files: &Files) -> Result<Vec<u8>> {
+    let path = Path::new("spirv").join(file.module());
     fs::read(&path).with_context(|| format!("cannot read {}; scripts/refresh-spirv.sh writes it", path.display()))
 }

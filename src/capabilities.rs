@@ -1,6 +1,6 @@
 //! A device's limits, as plain data.
 
-use crate::abi::{LINE_WORDS, SHIFTED_BINDINGS};
+use crate::abi::{FLOOR_BINDINGS, LINE_WORDS};
 use crate::error::{Error, Result};
 use crate::tuning::{DeviceKind, Tuning};
 
@@ -42,7 +42,7 @@ impl Capabilities {
             group_count: [65_535; 3],
             invocations: 128,
             shared_bytes: 16 << 10,
-            storage_buffers: 16,
+            storage_buffers: FLOOR_BINDINGS as u32,
             uniform_bytes: 16 << 10,
             uniform_alignment: 256,
             uniform_buffers: 12,
@@ -125,7 +125,7 @@ impl Capabilities {
         self.lowered_to(Self { group_count: [groups.max(1); 3], ..self })
     }
 
-    /// Replaces the row of the tuning table. Nothing checks that its settings are as their docs ask.
+    /// Replaces the column of the tuning table. Nothing checks that its settings are as their docs ask.
     #[cfg(any(test, feature = "unstable-tuning"))]
     #[doc(hidden)]
     #[must_use]
@@ -133,7 +133,7 @@ impl Capabilities {
         Self { tuning, ..self }
     }
 
-    /// The row of the tuning table, fitted to these limits.
+    /// The column of the tuning table, fitted to these limits.
     #[cfg(feature = "unstable-tuning")]
     #[doc(hidden)]
     pub fn fitted_tuning(&self) -> Tuning {
@@ -158,11 +158,6 @@ impl Capabilities {
     /// The most bytes in data that a shader reaches at any index, and so must have in one piece.
     pub(crate) fn array_bytes(&self) -> u64 {
         self.window_bytes().min(self.buffer_bytes)
-    }
-
-    /// The most bindings in a generated shader, each of which needs a shift.
-    pub(crate) fn bindings(&self) -> usize {
-        self.storage_buffers.min(SHIFTED_BINDINGS) as usize
     }
 
     /// Checks that work built for these limits can run within those of `device`.

@@ -9,6 +9,7 @@ mod gpu;
 mod graph;
 mod kernel;
 mod ops;
+mod overlap;
 mod plan;
 mod spirv;
 pub mod table;
@@ -65,5 +66,5 @@ struct ArchitectureManual;
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::tuning::{Board, DeviceKind, GridTuning, LookBack, TableTuning, Tuning};
+    pub use crate::tuning::*;
 }

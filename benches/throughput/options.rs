@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use ashsift::Gpu;
-use ashsift::unstable::Tuning;
 
 const HELP: &str = "\
 Usage: cargo bench --bench throughput -- [OPTIONS]
@@ -17,7 +16,8 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.
   --json FILE     Also write the results as an array of {op, n, median_us, bytes}.
-  --tune A=1,B=2  Also time with these fields of the tuning table changed. May be repeated.
+  --tune A=1,B=2  Also time with these settings of src/tuning/table.rs changed, such as
+                  board.polls=0. May be repeated.
   --unverified    Don't check the results, which makes a wide sweep of --tune quicker.
 
 ASHSIFT_DEVICE chooses the device. The default operations are:";
@@ -77,56 +77,9 @@ impl Options {
     pub fn variants(&self, gpu: &Gpu) -> Result<Vec<(String, Gpu)>> {
         let mut variants = vec![(String::new(), gpu.clone())];
         for changes in &self.tunings {
-            let mut tuning = gpu.capabilities().fitted_tuning();
-            for change in changes.split(',') {
-                let (field, value) =
-                    change.split_once('=').with_context(|| format!("{change:?} is not FIELD=NUMBER"))?;
-                set(&mut tuning, field, value.parse().with_context(|| format!("{change:?} is not FIELD=NUMBER"))?)?;
-            }
+            let tuning = gpu.capabilities().fitted_tuning().with(changes)?;
             variants.push((format!(" {changes}"), gpu.with_capabilities(gpu.capabilities().with_tuning(tuning))?));
         }
         Ok(variants)
     }
-}
-
-fn set(tuning: &mut Tuning, field: &str, value: u32) -> Result<()> {
-    if let (Some(field), Some(board)) = (field.strip_prefix("board_"), &mut tuning.board) {
-        match field {
-            "threads" => board.threads = value,
-            "groups" => board.groups = value,
-            "reduce_tiles" => board.reduce_tiles = value,
-            "polls" => board.polls = value,
-            _ => bail!("the board has no field {field:?}; see src/tuning.rs"),
-        }
-        return Ok(());
-    }
-    match (field, &mut tuning.look_back) {
-        ("threads", _) => tuning.threads = value,
-        ("serial_tile", _) => tuning.serial_tile = Some(value).filter(|&tile| tile > 0),
-        ("copy_threads", _) => tuning.copy_threads = value,
-        ("copy_quads", _) => tuning.copy_quads = value,
-        ("chunk_turns", _) => tuning.chunk_turns = value,
-        ("direct_tiles", _) => tuning.direct_tiles = value,
-        ("flat_tiles", _) => tuning.flat_tiles = value,
-        ("indirect_groups", _) => tuning.indirect_groups = value,
-        ("reverse", _) => tuning.reverse = value != 0,
-        ("reduce_groups", _) => tuning.reduce_groups = value,
-        ("grid_threads", _) => tuning.grid.threads = value,
-        ("grid_cells", _) => tuning.grid.cells = value,
-        ("grid_held_words", _) => tuning.grid.held_words = value,
-        ("grid_min_groups", _) => tuning.grid.min_groups = value,
-        ("grid_wide", _) => tuning.grid.wide = value != 0,
-        ("table_threads", _) => tuning.table.threads = value,
-        ("table_words", _) => tuning.table.words = value,
-        ("table_steps", _) => tuning.table.steps = value,
-        ("compact_threads", _) => tuning.compact_threads = value,
-        ("tickets", Some(look_back)) => look_back.tickets = value != 0,
-        ("min_tiles", Some(look_back)) => look_back.min_tiles = value,
-        ("look_back_threads", Some(look_back)) => look_back.threads = value,
-        ("chain", Some(look_back)) => look_back.chain = value,
-        ("spare_groups", Some(look_back)) => look_back.spare_groups = value,
-        ("polls", Some(look_back)) => look_back.polls = value,
-        _ => bail!("the tuning table has no field {field:?}; see src/tuning.rs"),
-    }
-    Ok(())
 }

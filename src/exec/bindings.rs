@@ -6,11 +6,12 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::descriptors::Target;
+use super::descriptors::Pointing;
 use super::program::Compiled;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Storage};
 use crate::graph::{Resource, ResourceKind, Use};
+use crate::overlap::{self, Claim, Overlap};
 use crate::plan::Home;
 
 /// Bytes of a `VkBuffer` of yours, to [bind](crate::Job::bind) to an import.
@@ -87,7 +88,7 @@ struct Slot {
     descriptors: Range<usize>,
     /// What the buffer's offset must be a multiple of.
     alignment: u64,
-    written: bool,
+    uses: Use,
     bound: Option<Bound>,
     /// Whether the descriptors have yet to be pointed at `bound`.
     stale: bool,
@@ -96,8 +97,8 @@ struct Slot {
 pub(super) struct Bindings {
     /// Ordered by resource.
     slots: Vec<Slot>,
-    /// Room to sort `(buffer, start, slot)` in, so that checking allocates nothing.
-    order: Vec<(vk::Buffer, u64, usize)>,
+    /// Room for a claim by each slot, so that checking allocates nothing.
+    claims: Vec<Claim<vk::Buffer>>,
     /// Whether any slot is stale.
     stale: bool,
 }
@@ -106,30 +107,26 @@ impl Bindings {
     pub fn new(program: &Compiled) -> Result<Self> {
         let (plan, script) = (&program.plan, &program.script);
         let capabilities = program.gpu.device.limits.capabilities;
-        let slot = |(resource, uses): (&Resource, &Use)| {
-            let descriptors = script.descriptors_in(Home::Import(resource.id.index));
-            let exact = script.descriptors[descriptors.clone()].iter().filter(|descriptor| descriptor.shifts.is_none());
-            let alignment = exact
-                .map(|descriptor| {
-                    if descriptor.kind == vk::DescriptorType::UNIFORM_BUFFER {
-                        capabilities.uniform_alignment
-                    } else {
-                        capabilities.offset_alignment
-                    }
-                })
-                .fold(4, u64::max);
-            let written = uses.contains(Use::COMPUTE_WRITE);
-            (!descriptors.is_empty()).then_some(Slot {
-                resource: resource.id.index,
-                descriptors,
-                alignment,
-                written,
+        let mut alignments = vec![4; plan.uses.len()];
+        for access in plan.graph.nodes.iter().flat_map(|node| &node.accesses).filter(|access| access.is_exact) {
+            let is_uniform = access.uses.contains(Use::COMPUTE_UNIFORM);
+            let own = if is_uniform { capabilities.uniform_alignment } else { capabilities.offset_alignment };
+            let alignment = &mut alignments[access.range.resource.index];
+            *alignment = own.max(*alignment);
+        }
+        let slot = |(resource, &uses): (&Resource, &Use)| {
+            let (is_import, resource) = (matches!(resource.kind, ResourceKind::Import { .. }), resource.id.index);
+            (is_import && !uses.is_empty()).then(|| Slot {
+                resource,
+                descriptors: script.descriptors_in(Home::Import(resource)),
+                alignment: alignments[resource],
+                uses,
                 bound: None,
                 stale: true,
             })
         };
         let slots: Vec<_> = plan.graph.resources.iter().zip(&plan.uses).filter_map(slot).collect();
-        let mut bindings = Self { order: Vec::with_capacity(slots.len()), slots, stale: true };
+        let mut bindings = Self { claims: Vec::with_capacity(slots.len()), slots, stale: true };
 
         for resource in &plan.graph.resources {
             if let ResourceKind::Import { preset: Some(preset) } = &resource.kind
@@ -147,7 +144,7 @@ impl Bindings {
     /// Checks that `bound` suits the import. Returns its slot, unless binding would change nothing.
     pub fn check(&self, program: &Compiled, import: &Resource, bound: &Bound) -> Result<Option<usize>> {
         let (name, span) = (&import.name, &bound.span);
-        let index = self.slots.binary_search_by_key(&import.id.index, |slot| slot.resource).ok();
+        let index = self.slot_of(import.id.index);
         let slot = index.map(|index| &self.slots[index]);
         let alignment = slot.map_or(4, |slot| slot.alignment);
 
@@ -174,7 +171,13 @@ impl Bindings {
                 span.offset
             )));
         }
-        if bound.read_only && slot.is_some_and(|slot| slot.written) {
+        let uses = slot.map_or(Use::NONE, |slot| slot.uses);
+        if bound.storage.as_ref().is_some_and(|storage| !storage.usage().contains(uses.usage())) {
+            return Err(Error::invalid(format!(
+                "{name:?} is used for {uses:?}, but the buffer for it lacks a usage that Plan::usage lists"
+            )));
+        }
+        if bound.read_only && uses.writes() {
             return Err(Error::invalid(format!(
                 "{name:?} is written, but the buffer for it holds an evaluated table, which is read-only"
             )));
@@ -187,6 +190,17 @@ impl Bindings {
         Ok(index.filter(|_| !slot.and_then(|slot| slot.bound.as_ref()).is_some_and(same)))
     }
 
+    fn slot_of(&self, resource: usize) -> Option<usize> {
+        self.slots.binary_search_by_key(&resource, |slot| slot.resource).ok()
+    }
+
+    /// The buffer that is bound to an import, and the offset at which the import starts.
+    pub fn place(&self, resource: usize) -> (vk::Buffer, u64) {
+        let bound = self.slot_of(resource).and_then(|slot| self.slots[slot].bound.as_ref());
+        let span = bound.expect("`take_changes` has checked that every used import is bound").span;
+        (span.buffer, span.offset)
+    }
+
     /// The job must not be in flight, because this may free the buffer that was bound.
     pub fn set(&mut self, slot: usize, bound: Bound) {
         let slot = &mut self.slots[slot];
@@ -194,7 +208,7 @@ impl Bindings {
     }
 
     /// Checks the bindings as a whole, and gives those that have changed since the last call.
-    pub fn take_changes(&mut self, program: &Compiled) -> Result<impl Iterator<Item = Target>> {
+    pub fn take_changes(&mut self, program: &Compiled) -> Result<impl Iterator<Item = Pointing>> {
         if self.stale {
             self.check_complete_and_apart(&program.plan.graph.resources)?;
         }
@@ -206,34 +220,24 @@ impl Bindings {
     }
 
     fn check_complete_and_apart(&mut self, resources: &[Resource]) -> Result<()> {
-        let resource = |slot: usize| &resources[self.slots[slot].resource];
-        self.order.clear();
-        for (index, slot) in self.slots.iter().enumerate() {
-            let Some(bound) = &slot.bound else {
-                return Err(Error::invalid(format!("no buffer is bound to {:?}", resource(index).name)));
+        self.claims.clear();
+        for &Slot { resource: owner, uses, ref bound, .. } in &self.slots {
+            let Some(Bound { span: Span { buffer: space, offset: start, .. }, .. }) = *bound else {
+                return Err(Error::invalid(format!("no buffer is bound to {:?}", resources[owner].name)));
             };
-            self.order.push((bound.span.buffer, bound.span.offset, index));
+            self.claims.push(Claim {
+                space,
+                start,
+                owner,
+                end: start + resources[owner].bytes,
+                written: uses.writes(),
+            });
         }
-        self.order.sort_unstable();
-
-        // Of the imports so far, the one that reaches furthest, and the written one that does.
-        let mut furthest: [Option<(vk::Buffer, u64, usize)>; 2] = [None; 2];
-        for &(buffer, start, index) in &self.order {
-            let written = self.slots[index].written;
-            if let Some((_, _, other)) =
-                furthest[usize::from(!written)].filter(|earlier| earlier.0 == buffer && earlier.1 > start)
-            {
-                let (writer, other) = if written { (index, other) } else { (other, index) };
-                return Err(Error::invalid(format!(
-                    "{:?} is written, but overlaps {:?} at byte {start} of their buffer",
-                    resource(writer).name,
-                    resource(other).name
-                )));
-            }
-            for known in &mut furthest[..=usize::from(written)] {
-                *known = (*known).max(Some((buffer, start + resource(index).bytes, index)));
-            }
-        }
-        Ok(())
+        overlap::find(&mut self.claims).map_or(Ok(()), |Overlap { writer, other, start, .. }| {
+            Err(Error::invalid(format!(
+                "{:?} is written, but overlaps {:?} at byte {start} of their buffer",
+                resources[writer].name, resources[other].name
+            )))
+        })
     }
 }

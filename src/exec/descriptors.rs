@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gpu::{Check, Device, Owned};
 
 /// See [`Descriptors::point`].
-pub(super) type Target = (Range<usize>, vk::Buffer, u64);
+pub(super) type Pointing = (Range<usize>, vk::Buffer, u64);
 
 pub(super) struct Descriptors {
     /// `None` if the program has no descriptor. Destroying it frees the sets.
@@ -56,17 +56,17 @@ impl Descriptors {
         Ok(descriptors)
     }
 
-    /// Points descriptors into buffers, in one call to Vulkan. Each target is a range of the
+    /// Points descriptors into buffers, in one call to Vulkan. Each pointing is a range of the
     /// script's descriptors, their buffer, and the offset at which their home starts in it.
     ///
     /// # Safety
     /// No submission that uses the sets is pending. The ranges are disjoint, and each buffer holds
     /// its descriptors' bytes and has their usage.
-    pub unsafe fn point(&mut self, script: &Script, targets: impl Iterator<Item = Target>) {
+    pub unsafe fn point(&mut self, script: &Script, pointings: impl Iterator<Item = Pointing>) {
         let Some(pool) = &self.pool else { return };
         let infos = self.infos.as_mut_ptr();
         self.writes.clear();
-        for (which, buffer, base) in targets {
+        for (which, buffer, base) in pointings {
             for (index, descriptor) in which.clone().zip(&script.descriptors[which]) {
                 let start = base + descriptor.offset;
                 let lead = descriptor.shifts.map_or(0, |shifts| {
@@ -103,7 +103,7 @@ impl Descriptors {
     }
 }
 
-/// Shifts take one byte for each binding, as `glsl/include/binding.glsl` reads them.
+/// Shifts take one byte for each binding, as `glsl/lib/binding.glsl` reads them.
 fn set_shift(shifts: &mut [u32], binding: u32, words: u32) {
     let (word, bit) = (&mut shifts[binding as usize / 4], binding % 4 * 8);
     *word = *word & !(0xff << bit) | words << bit;

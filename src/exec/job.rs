@@ -17,8 +17,8 @@ use crate::graph::{Import, Parameter, ResourceKind};
 use crate::plan::Home;
 use crate::usage::BufferUsage;
 
-const SHADER_USAGE: BufferUsage = BufferUsage::STORAGE.union(BufferUsage::UNIFORM);
-const SCRATCH_USAGE: BufferUsage = SHADER_USAGE.union(BufferUsage::INDIRECT).union(BufferUsage::TRANSFER_TARGET);
+const NODE_USAGE: BufferUsage = BufferUsage::STORAGE.union(BufferUsage::UNIFORM).union(BufferUsage::INDIRECT);
+const SCRATCH_USAGE: BufferUsage = NODE_USAGE.union(BufferUsage::TRANSFER_TARGET);
 
 /// One use of a [`Program`] in flight, with its own descriptor sets, scratch and parameters.
 ///
@@ -219,12 +219,12 @@ impl Resources {
         let mut resources = Self {
             bindings: Bindings::new(&program.0)?,
             descriptors: Descriptors::new(device, script, name)?,
-            scratch: plan.layout.scratch.iter().map(scratch).collect::<Result<_>>()?,
+            scratch: plan.memory.scratch.iter().map(scratch).collect::<Result<_>>()?,
             parameters: Storage::new(
                 device,
                 &format!("{name} parameters"),
-                plan.layout.parameter_bytes,
-                SHADER_USAGE,
+                plan.memory.parameter_bytes,
+                NODE_USAGE,
                 MemoryLocation::Upload,
             )?,
             unset: Vec::new(),
@@ -234,9 +234,9 @@ impl Resources {
 
         let homes = resources.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
         let homes = homes.chain([(Home::Parameters, &resources.parameters)]);
-        let targets = homes.map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
-        // SAFETY: the sets are new, and the layout sized each storage for all that lives in it.
-        unsafe { resources.descriptors.point(script, targets) };
+        let pointings = homes.map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
+        // SAFETY: the sets are new, and the plan sized each storage for all that lives in it.
+        unsafe { resources.descriptors.point(script, pointings) };
         for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
             match &resource.kind {
                 // SAFETY: the job is new.
@@ -259,7 +259,7 @@ impl Resources {
     /// # Safety
     /// No run of the job is in flight.
     unsafe fn write_parameter(&self, resource: usize, value: &[u8]) {
-        let (_, offset) = self.program.plan().layout.place(resource);
+        let (_, offset) = self.program.plan().memory.place(resource);
         // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
         unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
     }
@@ -285,7 +285,9 @@ impl Resources {
             device: &program.gpu.device,
             script: &program.script,
             descriptors: &self.descriptors,
+            bindings: &self.bindings,
             scratch: &self.scratch,
+            parameters: &self.parameters,
             timer: self.timer.as_ref(),
         }
     }

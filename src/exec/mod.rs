@@ -6,6 +6,8 @@ mod job;
 mod program;
 mod record;
 mod script;
+#[cfg(test)]
+mod tests;
 mod timer;
 
 pub use self::bindings::{Bindable, Span};

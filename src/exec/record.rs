@@ -4,11 +4,13 @@ use std::ffi::CString;
 
 use ash::vk;
 
+use super::bindings::Bindings;
 use super::descriptors::Descriptors;
-use super::script::{Call, Launch, Pass, Script};
+use super::script::{Call, GroupCounts, Pass, Script};
 use super::timer::Timer;
 use crate::gpu::{Device, Storage, VulkanBarrier};
 use crate::graph::Use;
+use crate::plan::Home;
 
 /// Neither zero nor small as an integer, and NaN as a float.
 const POISON: u32 = 0xffc5_a5a5;
@@ -18,7 +20,9 @@ pub(super) struct Recorder<'a> {
     pub device: &'a Device,
     pub script: &'a Script,
     pub descriptors: &'a Descriptors,
+    pub bindings: &'a Bindings,
     pub scratch: &'a [Storage],
+    pub parameters: &'a Storage,
     pub timer: Option<&'a Timer>,
 }
 
@@ -59,27 +63,32 @@ impl Recorder<'_> {
     unsafe fn dispatch(&self, commands: vk::CommandBuffer, pass: &Pass, call: &Call) {
         let (device, layout) = (&self.device.raw, pass.pipeline.layout.handle);
         let push: &[u8] = bytemuck::cast_slice(&self.descriptors.push_words[call.push_words.clone()]);
+        let sets = &self.descriptors.sets[call.sets.clone()];
         // SAFETY: the pass's pipeline is bound, and the sets and constants were made for its
-        // layout. A dispatch writes something, so there is a set. Its groups, direct or not, were
-        // cut to the device's limits.
+        // layout. Its groups, direct or not, were cut to the device's limits.
         unsafe {
-            device.cmd_bind_descriptor_sets(
-                commands,
-                vk::PipelineBindPoint::COMPUTE,
-                layout,
-                0,
-                &self.descriptors.sets[call.sets.clone()],
-                &[],
-            );
+            if !sets.is_empty() {
+                device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, layout, 0, sets, &[]);
+            }
             if !push.is_empty() {
                 device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, push);
             }
-            match call.launch {
-                Launch::Direct([x, y, z]) => device.cmd_dispatch(commands, x, y, z),
-                Launch::Indirect { scratch, offset } => {
-                    device.cmd_dispatch_indirect(commands, self.scratch[scratch].handle(), offset)
+            match call.counts {
+                GroupCounts::Direct([x, y, z]) => device.cmd_dispatch(commands, x, y, z),
+                GroupCounts::Indirect(home, offset) => {
+                    let (buffer, base) = self.place(home);
+                    device.cmd_dispatch_indirect(commands, buffer, base + offset)
                 }
             }
+        }
+    }
+
+    /// The buffer of a home, and the offset at which it starts there.
+    fn place(&self, home: Home) -> (vk::Buffer, u64) {
+        match home {
+            Home::Scratch(index) => (self.scratch[index].handle(), 0),
+            Home::Parameters => (self.parameters.handle(), 0),
+            Home::Import(resource) => self.bindings.place(resource),
         }
     }
 

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use crate::abi;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pipeline, VulkanBarrier};
-use crate::graph::{Access, Dispatch, Groups, Shader, Slot};
+use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT};
 use crate::plan::{Barrier, Home, Plan};
 
 pub(super) struct Script {
@@ -44,12 +45,12 @@ pub(super) struct Pass {
 pub(super) struct Call {
     pub sets: Range<usize>,
     pub push_words: Range<usize>,
-    pub launch: Launch,
+    pub counts: GroupCounts,
 }
 
-pub(super) enum Launch {
+pub(super) enum GroupCounts {
     Direct([u32; 3]),
-    Indirect { scratch: usize, offset: u64 },
+    Indirect(Home, u64),
 }
 
 pub(super) struct Descriptor {
@@ -59,7 +60,7 @@ pub(super) struct Descriptor {
     pub home: Home,
     pub offset: u64,
     pub bytes: u64,
-    /// The first push word of its call, if the shader takes shifts. Otherwise the range has to
+    /// Where the shifts of its call start among the push words, if the shader takes shifts. Otherwise the range has to
     /// start on an aligned address.
     pub shifts: Option<usize>,
 }
@@ -95,10 +96,11 @@ impl Script {
         for batch in &plan.batches {
             let mut barrier = batch.barrier;
             for node in batch.nodes.iter().map(|&node| &graph.nodes[node]) {
-                let pipeline = pipeline(&node.shader, &node.label)?;
+                let Command { shader, dispatches } = &node.command;
+                let pipeline = pipeline(shader, &node.label)?;
                 let first = script.calls.len();
-                for dispatch in &node.dispatches {
-                    script.add_call(plan, &node.shader, &pipeline, dispatch);
+                for dispatch in dispatches {
+                    script.add_call(plan, shader, &pipeline, dispatch);
                 }
                 let barrier = to_vulkan(std::mem::replace(&mut barrier, Barrier::EMPTY));
                 script.passes.push(Pass {
@@ -109,7 +111,7 @@ impl Script {
                 });
             }
         }
-        for (label, shader) in &graph.reserved {
+        for (label, shader) in &graph.shaders {
             pipeline(shader, label)?;
         }
         script.descriptors.sort_by_key(|descriptor| descriptor.home);
@@ -119,13 +121,17 @@ impl Script {
     fn add_call(&mut self, plan: &Plan, shader: &Shader, pipeline: &Pipeline, dispatch: &Dispatch) {
         let (first_set, first_word) = (self.set_layouts.len(), self.push_words.len());
         self.set_layouts.extend(pipeline.set_layouts.iter().map(|layout| layout.handle));
-        match &dispatch.foreign_push {
-            Some(words) => self.push_words.extend_from_slice(words),
-            None => self.push_words.extend(dispatch.push.words()),
+        self.push_words.extend(&dispatch.push);
+        let shifts = shader.takes_shifts().then_some(self.push_words.len());
+        if let Some(shifts) = shifts {
+            self.push_words.resize(shifts + abi::shift_words(shader.slots.len()), 0);
         }
-        for slot in &shader.slots {
-            let (home, offset, bytes) = target(plan, dispatch, slot);
-            let (set, shifts) = (first_set + slot.set as usize, shader.takes_shifts().then_some(first_word));
+        for (slot, range) in shader.slots.iter().zip(&dispatch.ranges) {
+            let ((home, offset), bytes) = match range {
+                Some(range) => (plan.memory.locate(*range), range.bytes),
+                None => stand_in(plan, shader, dispatch, slot.access),
+            };
+            let set = first_set + slot.set as usize;
             self.descriptors.push(Descriptor {
                 set,
                 binding: slot.binding,
@@ -136,17 +142,17 @@ impl Script {
                 shifts,
             });
         }
-        let launch = match dispatch.groups {
-            Groups::Direct(groups) => Launch::Direct(groups),
-            Groups::Indirect(range) => match plan.layout.place(range.resource.index) {
-                (Home::Scratch(scratch), base) => Launch::Indirect { scratch, offset: base + range.offset },
-                _ => unreachable!("only the library writes indirect commands, and into transients"),
-            },
+        let counts = match dispatch.groups {
+            Groups::Direct(groups) => GroupCounts::Direct(groups),
+            Groups::Indirect(range) => {
+                let (home, offset) = plan.memory.locate(range);
+                GroupCounts::Indirect(home, offset)
+            }
         };
         self.calls.push(Call {
             sets: first_set..self.set_layouts.len(),
             push_words: first_word..self.push_words.len(),
-            launch,
+            counts,
         });
     }
 
@@ -157,26 +163,19 @@ impl Script {
     }
 }
 
-/// Where a slot's descriptor points. Vulkan wants a valid one even for a slot that the dispatch
-/// leaves alone, and validation takes it for used. So an idle slot that could be written repeats
-/// a range that is, and any other points to bytes that nothing writes.
-fn target(plan: &Plan, dispatch: &Dispatch, slot: &Slot) -> (Home, u64, u64) {
+/// Where the descriptor of a slot without a range points, and its bytes. Vulkan wants a valid one,
+/// and validation takes it for used. So one that could be written repeats a range that is, if there
+/// is any. Otherwise it points to bytes of no resource, where the read and the written ones lie apart.
+fn stand_in(plan: &Plan, shader: &Shader, dispatch: &Dispatch, access: Access) -> ((Home, u64), u64) {
     const IDLE_BYTES: u64 = 16;
 
-    let bound = dispatch.ranges.iter().find(|(bound, _)| bound.same_binding(slot));
-    let stand_in = || {
-        let written = dispatch.ranges.iter().filter(|(other, _)| slot.access.writes() && other.access.writes());
-        // Scratch is never rebound, so it costs nothing later.
-        written.min_by_key(|(_, range)| plan.layout.place(range.resource.index).0)
-    };
-    debug_assert!(bound.is_some() || slot.access != Access::Uniform);
-    match bound.or_else(stand_in) {
-        Some((_, range)) => {
-            let (home, base) = plan.layout.place(range.resource.index);
-            (home, base + range.offset, range.bytes)
-        }
-        None => (Home::Parameters, 0, IDLE_BYTES),
-    }
+    debug_assert!(access != Access::Uniform);
+    let written =
+        shader.slots.iter().zip(&dispatch.ranges).filter(|(other, _)| access.writes() && other.access.writes());
+    let places = written.filter_map(|(_, range)| range.map(|range| (plan.memory.locate(range), range.bytes)));
+    let idle = (Home::Parameters, u64::from(access.writes()) * TRANSIENT_ALIGNMENT);
+    // Scratch is never rebound, so it costs nothing later.
+    places.min_by_key(|((home, _), _)| *home).unwrap_or((idle, IDLE_BYTES))
 }
 
 fn to_vulkan(barrier: Barrier) -> VulkanBarrier {

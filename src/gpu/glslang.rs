@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
 
 /// Compiles a compute shader for Vulkan 1.1. `include` gives the text of a file in
-/// `glsl/include/`. An error is the compiler's log, with each message under its file and line.
+/// `glsl/`. An error is the compiler's log, with each message under its file and line.
 pub(crate) fn compile<'a>(
     file: &str,
     source: &str,
@@ -24,7 +24,7 @@ pub(crate) fn compile<'a>(
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
     options.set_include_callback(|name, _, _, _| {
         let content = include(name).ok_or_else(|| format!("there is no file {name:?} to include"))?;
-        Ok(ResolvedInclude { resolved_name: format!("glsl/include/{name}"), content: content.to_owned() })
+        Ok(ResolvedInclude { resolved_name: format!("glsl/{name}"), content: content.to_owned() })
     });
     match compiler.compile_into_spirv(source, ShaderKind::Compute, file, "main", Some(&options)) {
         Ok(artifact) => Ok(artifact.as_binary().to_vec()),

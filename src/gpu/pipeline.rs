@@ -10,7 +10,7 @@ use super::cache::Cache;
 #[cfg(feature = "shaderc")]
 use super::generated::compile;
 use super::{Device, Owned, unroll};
-use crate::abi::Push;
+use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
 use crate::graph::{Access, Code, Shader, Slot};
 
@@ -40,9 +40,9 @@ impl Pipelines {
     pub fn get(&self, device: &Arc<Device>, shader: &Arc<Shader>, label: &str) -> Result<Arc<Pipeline>> {
         self.pipelines.get_or_make(shader, || {
             let (words, entry, name): (Arc<[u32]>, &str, &str) = match &shader.code {
-                Code::Builtin(builtin) => {
-                    let words = builtin.spirv().as_chunks().0.iter().copied().map(u32::from_le_bytes);
-                    (words.collect(), "main", builtin.name())
+                Code::Builtin(module) => {
+                    let words = module.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+                    (words.collect(), "main", module.name)
                 }
                 Code::Glsl(source) => {
                     (self.modules.get_or_make(source, || compile(device, source, &shader.slots))?, "main", label)
@@ -75,11 +75,8 @@ impl Pipeline {
         let set_layouts = (0..sets).map(|set| set_layout(device, shader, set, name)).collect::<Result<Vec<_>>>()?;
 
         // A user's shader may take any number of push constants, and a range may be larger.
-        let push_bytes = if shader.takes_shifts() {
-            Push::default().words().len() as u32 * 4
-        } else {
-            device.limits.capabilities.push_bytes & !3
-        };
+        let push_bytes =
+            if shader.takes_shifts() { PUSH_WORDS as u32 * 4 } else { device.limits.capabilities.push_bytes & !3 };
         let push_ranges =
             [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size: push_bytes }];
         let handles: Vec<_> = set_layouts.iter().map(|layout| layout.handle).collect();

@@ -1,7 +1,8 @@
 //! The checks that every operation makes of its arguments.
 
-use super::{Elements, Extent, Graph, Range, ResourceKind, View};
+use super::{Elements, Extent, Graph, Range, ResourceId, ResourceKind, View};
 use crate::error::{Error, Result};
+use crate::overlap::{self, Claim, Overlap};
 
 /// Checks an operation's arguments one by one, then against each other.
 pub(crate) struct Arguments<'a> {
@@ -9,18 +10,14 @@ pub(crate) struct Arguments<'a> {
     /// The first view of elements, which the others must match.
     lead: Option<(&'a str, u32)>,
     limit: Option<(&'a str, Range)>,
-    touched: Vec<Touch<'a>>,
-}
-
-struct Touch<'a> {
-    name: &'a str,
-    range: Range,
-    written: bool,
+    /// Owned by the arguments in `names`.
+    claims: Vec<Claim<ResourceId>>,
+    names: Vec<&'a str>,
 }
 
 impl<'a> Arguments<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, lead: None, limit: None, touched: Vec::new() }
+        Self { graph, lead: None, limit: None, claims: Vec::new(), names: Vec::new() }
     }
 
     /// A view that is read, of the same length as the other inputs.
@@ -85,7 +82,7 @@ impl<'a> Arguments<'a> {
                     resource.name
                 )));
             }
-            self.touched.push(Touch { name, range, written });
+            self.claim(name, range, written);
         }
         match (self.limit, view.limit) {
             (Some((other, known)), Some(count)) if known != count => {
@@ -93,7 +90,7 @@ impl<'a> Arguments<'a> {
             }
             (None, Some(count)) => {
                 self.limit = Some((name, count));
-                self.touched.push(Touch { name: "the GPU-side length", range: count, written: false });
+                self.claim("the GPU-side length", count, false);
                 Ok(())
             }
             _ => Ok(()),
@@ -102,29 +99,21 @@ impl<'a> Arguments<'a> {
 
     /// Checks for overlaps, and gives the inputs' length and the shared limit.
     pub fn finish(mut self) -> Result<Extent> {
-        self.touched.sort_by_key(|touch| (touch.range.resource, touch.range.offset));
-        // Of the ranges so far, the one that reaches furthest, and the written one that does.
-        let mut furthest: [Option<&Touch>; 2] = [None; 2];
-        for touch in &self.touched {
-            if let Some(earlier) =
-                furthest[usize::from(!touch.written)].filter(|earlier| earlier.range.overlaps(&touch.range))
-            {
-                let (written, other) = if touch.written { (touch, earlier) } else { (earlier, touch) };
-                let resource = &self.graph.resources[touch.range.resource.index].name;
-                let other = if other.name == written.name { "itself".to_owned() } else { format!("{:?}", other.name) };
-                return Err(Error::invalid(format!(
-                    "{:?} is written, but overlaps {other} at byte {} of {resource:?}",
-                    written.name, touch.range.offset
-                )));
-            }
-            for known in &mut furthest[..=usize::from(touch.written)] {
-                let end = |touch: &Touch| (touch.range.resource, touch.range.end());
-                if known.is_none_or(|known| end(known) < end(touch)) {
-                    *known = Some(touch);
-                }
-            }
+        if let Some(Overlap { writer, other, space, start }) = overlap::find(&mut self.claims) {
+            let (writer, other, resource) = (self.names[writer], self.names[other], &self.graph.resources[space.index]);
+            let other = if other == writer { "itself".to_owned() } else { format!("{other:?}") };
+            return Err(Error::invalid(format!(
+                "{writer:?} is written, but overlaps {other} at byte {start} of {:?}",
+                resource.name
+            )));
         }
         Ok(Extent { len: self.lead.map_or(0, |lead| lead.1), limit: self.limit.map(|limit| limit.1) })
+    }
+
+    fn claim(&mut self, name: &'a str, range: Range, written: bool) {
+        let owner = self.names.len();
+        self.names.push(name);
+        self.claims.push(Claim { space: range.resource, start: range.offset, owner, end: range.end(), written });
     }
 
     fn same_length(&mut self, name: &'a str, view: &Elements) -> Result<()> {

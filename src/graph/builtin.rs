@@ -1,112 +1,63 @@
-//! The shaders in `glsl/`, and the bindings that each of them mentions.
+//! The shaders in `glsl/`.
 
-use super::{Code, Shader, Slot};
-use crate::abi::constant;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::{Access, Code, Shader, Slot};
+use crate::abi::LIMIT_BINDING;
 use crate::tuning::Tuning;
 
-/// The roles of [`crate::abi::binding`], with the access that each has.
-pub(crate) mod slot {
-    use crate::abi::binding;
-    use crate::graph::{Access, Slot};
-
-    pub const LIMIT: Slot = Slot::new(binding::LIMIT, Access::Read);
-    pub const INPUT: Slot = Slot::new(binding::INPUT, Access::Read);
-    pub const OUTPUT: Slot = Slot::new(binding::OUTPUT, Access::Write);
-    /// The output, when it is the input too.
-    pub const IN_PLACE: Slot = Slot::new(binding::OUTPUT, Access::Update);
-    pub const FLAGS: Slot = Slot::new(binding::FLAGS, Access::Read);
-    pub const SUMS: Slot = Slot::new(binding::SUMS, Access::Write);
-    pub const GROUP_SUMS: Slot = Slot::new(binding::GROUP_SUMS, Access::Read);
-    pub const TILE_PREFIXES: Slot = Slot::new(binding::TILE_PREFIXES, Access::Read);
-    pub const START: Slot = Slot::new(binding::START, Access::Read);
-    pub const TOTAL: Slot = Slot::new(binding::TOTAL, Access::Write);
-    pub const PASSED: Slot = Slot::new(binding::PASSED, Access::Write);
-    pub const STATE: Slot = Slot::new(binding::STATE, Access::Update);
+/// What each file declares, as `build/rust.rs` writes it.
+#[expect(clippy::module_inception, reason = "a file may be named as its folder is")]
+pub(crate) mod glsl {
+    include!(concat!(env!("OUT_DIR"), "/glsl.rs"));
 }
 
-macro_rules! builtins {
-    ($($variant:ident = $file:literal: $($slot:ident),*;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Builtin {
-            $($variant,)*
-        }
-
-        impl Builtin {
-            #[cfg(test)]
-            const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $file,)*
-                }
-            }
-
-            /// Little-endian SPIR-V.
-            pub fn spirv(self) -> &'static [u8] {
-                match self {
-                    $(Self::$variant => include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".spv")),)*
-                }
-            }
-
-            fn slots(self) -> &'static [Slot] {
-                match self {
-                    $(Self::$variant => &[$(slot::$slot),*],)*
-                }
-            }
-        }
-    };
+/// One compiled file, which its name identifies.
+#[derive(Clone, Copy, Eq)]
+pub(crate) struct Module {
+    pub name: &'static str,
+    /// Little-endian.
+    pub spirv: &'static [u8],
 }
 
-builtins! {
-    CloseSegments = "close_segments": LIMIT, INPUT, OUTPUT, START, TOTAL;
-    Copy = "copy": LIMIT, INPUT, OUTPUT, START;
-    ElementTotal = "element_total": LIMIT, INPUT, FLAGS, TOTAL;
-    Expand = "expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, STATE;
-    Fill = "fill": LIMIT, INPUT, OUTPUT;
-    Gather = "gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED, STATE;
-    GroupCounts = "group_counts": LIMIT, OUTPUT;
-    MaskBits = "mask_bits": LIMIT, FLAGS, SUMS;
-    MaskWords = "mask_words": LIMIT, OUTPUT, FLAGS, SUMS;
-    ReduceTotal = "reduce_total": LIMIT, GROUP_SUMS, TILE_PREFIXES, TOTAL;
-    Scan = "scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL, STATE;
-    ScanLookBack = "scan_look_back": LIMIT, INPUT, OUTPUT, FLAGS, TOTAL, STATE;
-    SerialCopy = "serial_copy": LIMIT, INPUT, OUTPUT, START;
-    SerialExpand = "serial_expand": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL;
-    SerialFill = "serial_fill": LIMIT, INPUT, OUTPUT;
-    SerialGather = "serial_gather": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, START, TOTAL, PASSED;
-    SerialMask = "serial_mask": LIMIT, OUTPUT, FLAGS, SUMS;
-    SerialScan = "serial_scan": LIMIT, INPUT, OUTPUT, FLAGS, GROUP_SUMS, TILE_PREFIXES, TOTAL;
-    SerialSums = "serial_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL;
-    TilePrefixes = "tile_prefixes": INPUT, OUTPUT, SUMS;
-    TileSums = "tile_sums": LIMIT, INPUT, FLAGS, SUMS, TOTAL, STATE;
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Hash for Module {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+pub(crate) struct Builtin {
+    pub module: Module,
+    /// What does the same for a CPU. See `glsl/lib/serial.glsl`.
+    pub twin: Option<Module>,
+    /// For each binding after the limit's.
+    pub accesses: &'static [Access],
 }
 
 impl Builtin {
-    /// The shader, or the serial twin that `tuning` asks for, with its workgroup.
-    pub fn shader(self, tuning: &Tuning) -> Shader {
-        let code = if tuning.serial_tile.is_some() { self.serial() } else { self };
-        let shader = Shader { code: Code::Builtin(code), slots: code.slots().to_vec(), constants: Vec::new() };
-        let sized =
-            |shader: Shader, threads: u32| shader.with(constant::LOCAL_SIZE, threads).with(constant::THREADS, threads);
-        match self {
-            Self::CloseSegments | Self::ElementTotal | Self::GroupCounts => shader,
-            Self::Copy | Self::Fill => sized(shader, tuning.copy_threads).with(constant::COPY_QUADS, tuning.copy_quads),
-            _ => sized(shader, tuning.threads),
-        }
+    /// The shader, or its twin if `tuning` asks for that.
+    pub fn shader(&self, tuning: &Tuning, constants: &[u32]) -> Shader {
+        let module = self.twin.filter(|_| tuning.is_serial()).unwrap_or(self.module);
+        let constants = (0..).zip(constants.iter().copied()).collect();
+        Shader { code: Code::Builtin(module), slots: self.slots(), constants }
     }
 
-    /// The shader that does the same for a CPU. See `glsl/include/serial.glsl`.
-    fn serial(self) -> Self {
-        match self {
-            Self::Copy => Self::SerialCopy,
-            Self::Expand => Self::SerialExpand,
-            Self::Fill => Self::SerialFill,
-            Self::Gather => Self::SerialGather,
-            Self::MaskBits | Self::MaskWords => Self::SerialMask,
-            Self::Scan => Self::SerialScan,
-            Self::TileSums => Self::SerialSums,
-            same => same,
-        }
+    fn slots(&self) -> Vec<Slot> {
+        let own = (LIMIT_BINDING + 1..).zip(self.accesses).map(|(binding, access)| Slot::new(binding, *access));
+        [Slot::LIMIT].into_iter().chain(own).collect()
     }
 }
 
@@ -146,15 +97,19 @@ mod tests {
         bindings.into_iter().map(|(variable, number)| (number, !read_only.contains(&variable))).collect()
     }
 
+    fn modules() -> impl Iterator<Item = (&'static Builtin, Module)> {
+        glsl::ALL.iter().flat_map(|builtin| builtin.twin.into_iter().chain([builtin.module]).map(|own| (*builtin, own)))
+    }
+
     #[test]
-    fn slots_are_those_that_the_glsl_declares() {
-        for builtin in Builtin::ALL {
+    fn no_module_has_a_binding_that_was_not_declared() {
+        for (builtin, module) in modules() {
             let listed: BTreeSet<_> = builtin.slots().iter().map(|slot| (slot.binding, slot.access.writes())).collect();
-            assert_eq!(listed, declared_bindings(builtin.spirv()), "{builtin:?}");
+            assert_eq!(listed, declared_bindings(module.spirv), "{module:?}");
         }
     }
 
-    /// `glsl/include/operator.glsl` says why reductions are left out.
+    /// `glsl/lib/operator.glsl` says why reductions are left out.
     #[test]
     fn shaders_need_only_the_floor_and_use_no_subgroup_reduction() {
         const FLOOR: [u32; 4] = [
@@ -167,11 +122,11 @@ mod tests {
             Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor;
 
         let mut scans = 0;
-        for builtin in Builtin::ALL {
-            for (_, opcode, operands) in instructions(&words(builtin.spirv())) {
-                assert!(opcode != Op::Capability || FLOOR.contains(&operands[0]), "{builtin:?} needs {operands:?}");
+        for (_, module) in modules() {
+            for (_, opcode, operands) in instructions(&words(module.spirv)) {
+                assert!(opcode != Op::Capability || FLOOR.contains(&operands[0]), "{module:?} needs {operands:?}");
                 if SUBGROUP_ARITHMETIC.contains(&opcode) {
-                    assert_ne!(operands[3], GroupOperation::Reduce as u32, "{builtin:?}");
+                    assert_ne!(operands[3], GroupOperation::Reduce as u32, "{module:?}");
                     scans += 1;
                 }
             }
@@ -183,11 +138,11 @@ mod tests {
     fn stored_spirv_matches_its_sources() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/spirv");
         let stored = fs::read_to_string(format!("{folder}/sources.hash")).unwrap_or_default();
-        let current = include_str!(concat!(env!("OUT_DIR"), "/sources.hash"));
+        let current = include_str!(concat!(env!("OUT_DIR"), "/spirv/sources.hash"));
         assert_eq!(stored.trim(), current.trim(), "spirv/ is out of date: run scripts/refresh-spirv.sh");
-        for builtin in Builtin::ALL {
-            let stored = fs::read(format!("{folder}/{}.spv", builtin.name())).unwrap();
-            assert_eq!(declared_bindings(&stored), declared_bindings(builtin.spirv()), "{builtin:?}");
+        for (_, module) in modules() {
+            let stored = fs::read(format!("{folder}/{}.spv", module.name.replace('/', "."))).unwrap();
+            assert_eq!(declared_bindings(&stored), declared_bindings(module.spirv), "{module:?}");
         }
     }
 }

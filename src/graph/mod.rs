@@ -5,7 +5,9 @@ mod builtin;
 mod commands;
 mod elements;
 mod flags;
+mod launch;
 mod node;
+mod passes;
 mod pieces;
 mod resource;
 mod shader;
@@ -20,18 +22,23 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 pub(crate) use self::arguments::Arguments;
-pub(crate) use self::builtin::{Builtin, slot};
+pub(crate) use self::builtin::{Builtin, Module, glsl};
 pub use self::commands::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
 pub(crate) use self::elements::Elements;
 pub use self::flags::Flags;
-pub(crate) use self::node::{Dispatch, Groups, Node};
-pub(crate) use self::pieces::{Extent, Piece, Spread, Tiling, windows};
+pub(crate) use self::launch::{Launch, Spread};
+#[cfg(test)]
+pub(crate) use self::node::RangeAccess;
+pub(crate) use self::node::{Command, Dispatch, Groups, Node};
+pub(crate) use self::passes::{Values, Variant};
+pub(crate) use self::pieces::{Extent, Piece, Tiling, windows};
 pub(crate) use self::resource::{Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
 pub(crate) use self::shader::{Access, Code, Shader, Slot};
 pub use self::uses::Use;
 pub use self::view::{Import, Parameter, View};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
+use crate::tuning::Tuning;
 
 /// Something that adds work to a [`Graph`]: a built-in operation, a kernel, or one of your own
 /// that is made of those.
@@ -116,18 +123,24 @@ forward_operation!(&O, &mut O, Box<O>);
 pub struct Graph {
     name: String,
     capabilities: Capabilities,
+    /// That of the capabilities, fitted to them.
+    tuning: Tuning,
     pub(crate) resources: Vec<Resource>,
     pub(crate) nodes: Vec<Node>,
+    /// In all nodes.
+    pub(crate) dispatches: usize,
     /// The names of the outermost operations, which is what timings are given for.
     pub(crate) operations: Vec<String>,
-    /// Shaders that the same operations would use at other sizes, each with its operation's name.
-    pub(crate) reserved: Vec<(String, Arc<Shader>)>,
+    /// Those of the nodes, and those that other sizes would need, each with its first operation's name.
+    pub(crate) shaders: Vec<(String, Arc<Shader>)>,
+    /// The same, so that nodes share one copy of each.
+    known_shaders: HashSet<Arc<Shader>>,
     /// Declared uses before and after the graph. The last for an import counts.
     pub(crate) declarations: Vec<(ResourceId, Use, Use)>,
-    /// One copy of each shader, shared by all nodes that use it.
-    shaders: HashSet<Arc<Shader>>,
     /// The operations that are being added, outermost first.
     open: Vec<String>,
+    /// See [`when`](Self::when).
+    is_rehearsing: bool,
 }
 
 impl Graph {
@@ -136,13 +149,16 @@ impl Graph {
         Self {
             name: name.to_owned(),
             capabilities,
+            tuning: capabilities.tuning(),
             resources: Vec::new(),
             nodes: Vec::new(),
+            dispatches: 0,
             operations: Vec::new(),
-            reserved: Vec::new(),
+            shaders: Vec::new(),
+            known_shaders: HashSet::new(),
             declarations: Vec::new(),
-            shaders: HashSet::new(),
             open: Vec::new(),
+            is_rehearsing: false,
         }
     }
 
@@ -154,6 +170,10 @@ impl Graph {
     /// The limits that it is built for.
     pub fn capabilities(&self) -> Capabilities {
         self.capabilities
+    }
+
+    pub(crate) fn tuning(&self) -> Tuning {
+        self.tuning
     }
 
     /// Declares a slot for `len` elements of a buffer that you own and [bind](crate::Job::bind).
@@ -233,9 +253,10 @@ impl Graph {
             self.resources.len(),
             self.nodes.len(),
             self.operations.len(),
-            self.reserved.len(),
+            self.shaders.len(),
             self.declarations.len(),
         );
+        let dispatches = self.dispatches;
         if self.open.is_empty() {
             self.operations.push(name.to_owned());
         }
@@ -246,8 +267,11 @@ impl Graph {
             self.resources.truncate(lengths.0);
             self.nodes.truncate(lengths.1);
             self.operations.truncate(lengths.2);
-            self.reserved.truncate(lengths.3);
+            for (_, shader) in self.shaders.drain(lengths.3.min(self.shaders.len())..) {
+                self.known_shaders.remove(&shader);
+            }
             self.declarations.truncate(lengths.4);
+            self.dispatches = dispatches;
         }
         result
     }
@@ -255,7 +279,7 @@ impl Graph {
     /// An operation that puts another graph in this one's place and then fails is undone in the
     /// wrong graph, which can leave nodes without their resources.
     pub(crate) fn check_whole(&self) -> Result<()> {
-        let touched = self.nodes.iter().flat_map(Node::accesses).map(|(range, _)| range.resource);
+        let touched = self.nodes.iter().flat_map(|node| &node.accesses).map(|access| access.range.resource);
         let mut ids = touched.chain(self.declarations.iter().map(|declaration| declaration.0));
         if ids.all(|id| self.find(id).is_some()) && self.nodes.iter().all(|node| node.operation < self.operations.len())
         {
@@ -272,36 +296,6 @@ impl Graph {
     /// `name`, under the operations that are being added.
     fn path(&self, name: &str) -> String {
         self.open.iter().flat_map(|open| [open, "/"]).chain([name]).collect()
-    }
-
-    /// Adds a pass to the open operation. The dispatches' writes must be disjoint or atomic.
-    pub(crate) fn add_pass(&mut self, name: &str, shader: Shader, dispatches: impl IntoIterator<Item = Dispatch>) {
-        let dispatches: Vec<_> = dispatches.into_iter().filter(Dispatch::writes_anything).collect();
-        if dispatches.is_empty() {
-            return self.reserve(shader);
-        }
-        if self.open.is_empty() {
-            // `Operation::add_to` was called directly, and every node's time must go to an operation.
-            self.operations.push(name.to_owned());
-        }
-        let (shader, operation) = (self.share(shader), self.operations.len() - 1);
-        self.nodes.push(Node { label: self.path(name), operation, shader, dispatches });
-    }
-
-    /// Has the program create a pipeline that this graph does not use, so that the same graph
-    /// rebuilt at another size finds every one of its pipelines in the cache.
-    pub(crate) fn reserve(&mut self, shader: Shader) {
-        let shader = self.share(shader);
-        self.reserved.push((self.open.join("/"), shader));
-    }
-
-    fn share(&mut self, shader: Shader) -> Arc<Shader> {
-        if let Some(known) = self.shaders.get(&shader) {
-            return known.clone();
-        }
-        let shader = Arc::new(shader);
-        self.shaders.insert(shader.clone());
-        shader
     }
 }
 

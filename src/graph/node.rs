@@ -1,78 +1,67 @@
-//! A node: one shader, dispatched over one or more pieces.
+//! A node: the accesses that it declares, and a command.
 
 use std::sync::Arc;
 
-use super::{Range, Shader, Slot, Use};
-use crate::abi::Push;
+use super::{Range, Shader, Use};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Groups {
-    Direct([u32; 3]),
-    /// A `VkDispatchIndirectCommand` in a transient.
-    Indirect(Range),
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    /// The operations that added it and its own name, as `visible/keep`.
+    pub label: String,
+    /// An index into `Graph::operations`.
+    pub operation: usize,
+    /// All that the command touches. Planning and binding read nothing else.
+    pub accesses: Vec<RangeAccess>,
+    pub command: Command,
+}
+
+/// What a node does with a range.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RangeAccess {
+    pub range: Range,
+    pub uses: Use,
+    /// Whether a descriptor starts exactly there, so that the address must suit the device.
+    pub is_exact: bool,
+}
+
+/// One shader's dispatches. They run in any order, with no barrier between them.
+#[derive(Clone, Debug)]
+pub(crate) struct Command {
+    pub shader: Arc<Shader>,
+    pub dispatches: Vec<Dispatch>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dispatch {
-    /// What it binds, which is also all that it touches. A slot of the shader that is not here
-    /// gets a harmless descriptor, which the shader must leave alone.
-    pub ranges: Vec<(Slot, Range)>,
-    pub push: Push,
-    /// The push constants of a user's SPIR-V or grid kernel, in place of `push`.
-    pub foreign_push: Option<Arc<[u32]>>,
+    /// One for each slot of the shader. A slot with none gets a harmless descriptor, which the
+    /// shader must leave alone.
+    pub ranges: Vec<Option<Range>>,
+    /// The push constants, less the shifts.
+    pub push: Vec<u32>,
     pub groups: Groups,
 }
 
-impl Dispatch {
-    pub fn new(push: Push, groups: Groups) -> Self {
-        Self { ranges: Vec::new(), push, foreign_push: None, groups }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Groups {
+    Direct([u32; 3]),
+    /// A `VkDispatchIndirectCommand`.
+    Indirect(Range),
+}
 
-    /// Binds `range`, if there is one and it is not empty.
-    pub fn bind(&mut self, slot: Slot, range: impl Into<Option<Range>>) -> &mut Self {
-        self.ranges.extend(range.into().filter(|range| range.bytes > 0).map(|range| (slot, range)));
-        self
-    }
-
-    /// Binds `range` if there is one, and then tells the shader so through `option`.
-    pub fn bind_optional(&mut self, slot: Slot, option: u32, range: Option<Range>) -> &mut Self {
-        self.option(option, range.is_some()).bind(slot, range)
-    }
-
-    pub fn option(&mut self, option: u32, on: bool) -> &mut Self {
-        if on {
-            self.push.options |= option;
+impl Command {
+    /// What its descriptors and its indirect commands reach.
+    pub fn accesses(&self) -> Vec<RangeAccess> {
+        let is_exact = !self.shader.takes_shifts();
+        let mut accesses = Vec::new();
+        for dispatch in &self.dispatches {
+            debug_assert_eq!(dispatch.ranges.len(), self.shader.slots.len());
+            for (slot, range) in self.shader.slots.iter().zip(&dispatch.ranges) {
+                accesses.extend(range.map(|range| RangeAccess { range, uses: slot.access.uses(), is_exact }));
+            }
+            if let Groups::Indirect(range) = dispatch.groups {
+                accesses.push(RangeAccess { range, uses: Use::INDIRECT_COMMAND, is_exact: false });
+            }
         }
-        self
-    }
-
-    pub fn writes_anything(&self) -> bool {
-        self.ranges.iter().any(|(slot, _)| slot.access.writes())
-    }
-
-    /// Every range that it touches, and how.
-    pub fn accesses(&self) -> impl Iterator<Item = (Range, Use)> {
-        let arguments = match self.groups {
-            Groups::Direct(_) => None,
-            Groups::Indirect(range) => Some((range, Use::INDIRECT_COMMAND)),
-        };
-        self.ranges.iter().map(|(slot, range)| (*range, slot.access.uses())).chain(arguments)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Node {
-    /// The operations that added it and its own name, as `visible/gather`.
-    pub label: String,
-    /// An index into `Graph::operations`.
-    pub operation: usize,
-    pub shader: Arc<Shader>,
-    /// These run in any order, with no barrier between them.
-    pub dispatches: Vec<Dispatch>,
-}
-
-impl Node {
-    pub fn accesses(&self) -> impl Iterator<Item = (Range, Use)> {
-        self.dispatches.iter().flat_map(Dispatch::accesses)
+        accesses
     }
 }

@@ -1,13 +1,11 @@
 //! Cuts a pass into pieces that one dispatch can cover. Chunks, the descriptor range, the limit
-//! on groups and GPU-side lengths are all handled here, and in `glsl/include/piece.glsl`.
+//! on groups and GPU-side lengths are all handled here, and in `glsl/lib/piece.glsl`.
 
 use std::cell::RefCell;
 
-use super::{Builtin, Dispatch, Elements, Graph, Groups, Range, slot};
-use crate::abi::{Push, option};
+use super::{Elements, Graph, Range, Spread};
 use crate::capabilities::Capabilities;
 use crate::error::Result;
-use crate::tuning::Tuning;
 
 /// Keeps a shader's index arithmetic clear of 2³², even some tiles past a piece's end.
 const MAX_PIECE_ITEMS: u64 = 1 << 30;
@@ -41,50 +39,36 @@ impl Piece {
     }
 }
 
-/// How a pass's workgroups relate to its tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Spread {
-    /// Tiles for each workgroup.
-    pub tiles: u32,
-    /// Workgroups beyond those that the tiles need.
-    pub spare: u32,
-    /// Workgroups along y.
-    pub layers: u32,
-}
-
-impl Spread {
-    /// One workgroup for each tile.
-    pub const EVEN: Self = Self { tiles: 1, spare: 0, layers: 1 };
-
-    /// What the tile shaders need: the serial ones take a tile for each thread.
-    pub fn of_tiles(tuning: &Tuning) -> Self {
-        Self { tiles: if tuning.serial_tile.is_some() { tuning.threads } else { 1 }, ..Self::EVEN }
-    }
-}
-
 /// The pieces that the passes of one operation share.
 pub(crate) struct Tiling {
     /// Never empty: no elements make one piece of one empty tile, which writes the counts.
     pub pieces: Vec<Piece>,
     pub extent: Extent,
     /// Items of work in a tile.
-    tile: u32,
+    pub(super) tile: u32,
     /// Items of work in an element.
-    scale: u32,
+    pub(super) scale: u32,
     /// The indirect commands that have been written so far, one for each piece.
-    commands: RefCell<Vec<(Spread, Range)>>,
+    pub(super) commands: RefCell<Vec<(Spread, Range)>>,
 }
 
 impl Tiling {
     /// Cuts the first `extent.len` elements of `views` into tiles of `tile` elements.
-    pub fn new(capabilities: &Capabilities, views: &[&Elements], extent: Extent, tile: u32) -> Self {
-        Self::scaled(capabilities, views, extent, tile, 1)
+    pub fn new(graph: &Graph, views: &[&Elements], extent: Extent, tile: u32) -> Result<Self> {
+        Self::scaled(graph, views, extent, tile, 1)
     }
 
     /// Like [`new`](Self::new), where an element is `scale` items of work and a tile `tile` items.
     /// One element's items must fit the limit on groups.
-    pub fn scaled(capabilities: &Capabilities, views: &[&Elements], extent: Extent, tile: u32, scale: u32) -> Self {
-        let items = (u64::from(capabilities.group_count[0]) * u64::from(tile)).min(MAX_PIECE_ITEMS);
+    pub fn scaled(graph: &Graph, views: &[&Elements], extent: Extent, tile: u32, scale: u32) -> Result<Self> {
+        Self::cut(graph, views, extent, [tile, scale], graph.capabilities.group_count[0])
+    }
+
+    fn cut(graph: &Graph, views: &[&Elements], extent: Extent, [tile, scale]: [u32; 2], groups: u32) -> Result<Self> {
+        let (views, extent) =
+            if graph.is_rehearsing { (&[][..], Extent { len: 0, ..extent }) } else { (views, extent) };
+        let capabilities = &graph.capabilities;
+        let items = (u64::from(groups) * u64::from(tile)).min(MAX_PIECE_ITEMS);
         let mut longest =
             views.iter().map(|view| reach(capabilities, view)).fold(items / u64::from(scale), u64::min).max(1) as u32;
         if longest > tile {
@@ -95,6 +79,8 @@ impl Tiling {
         let mut ends: Vec<u32> = boundaries.filter(|&at| 0 < at && at < extent.len).chain([extent.len]).collect();
         ends.sort_unstable();
         ends.dedup();
+        let lengths = [0].iter().chain(&ends).zip(&ends).map(|(first, end)| end - first);
+        graph.check_dispatches(lengths.map(|len| u64::from(len.div_ceil(longest))).sum())?;
 
         let mut pieces: Vec<Piece> = Vec::new();
         let (mut first, mut first_tile) = (0, 0);
@@ -108,7 +94,7 @@ impl Tiling {
                 first_tile += tiles;
             }
         }
-        Self { pieces, extent, tile, scale, commands: RefCell::default() }
+        Ok(Self { pieces, extent, tile, scale, commands: RefCell::default() })
     }
 
     /// Tiles in all pieces.
@@ -125,91 +111,6 @@ impl Tiling {
     pub fn fits(&self, tiles: u32) -> bool {
         self.pieces.len() == 1 && self.tiles() <= tiles
     }
-
-    /// One dispatch for each piece, which `bind` completes. Under a GPU-side length the large
-    /// ones are indirect, so that their time follows the count.
-    pub fn dispatches(
-        &self,
-        graph: &mut Graph,
-        spread: Spread,
-        mut bind: impl FnMut(&Piece, &mut Dispatch),
-    ) -> Result<Vec<Dispatch>> {
-        let commands = self.commands(graph, spread)?;
-        let threshold = graph.capabilities().tuning().indirect_groups;
-        let dispatch = |piece: &Piece| {
-            let groups = piece.tiles.div_ceil(spread.tiles);
-            let mut dispatch = self.dispatch(
-                piece,
-                spread,
-                match commands {
-                    Some(commands) if groups > threshold => Groups::Indirect(command_of(commands, piece)),
-                    _ => Groups::Direct([groups + spread.spare, spread.layers, 1]),
-                },
-            );
-            bind(piece, &mut dispatch);
-            dispatch
-        };
-        Ok(self.pieces.iter().map(dispatch).collect())
-    }
-
-    /// One workgroup for each piece in which the live elements can end.
-    pub fn end_dispatches(&self, mut bind: impl FnMut(&Piece, &mut Dispatch)) -> Vec<Dispatch> {
-        let dispatch = |piece: &Piece| {
-            let mut dispatch = self.dispatch(piece, Spread::EVEN, Groups::Direct([1; 3]));
-            bind(piece, &mut dispatch);
-            dispatch
-        };
-        self.pieces.iter().filter(|piece| piece.may_end).map(dispatch).collect()
-    }
-
-    /// A dispatch that knows its piece and the limit.
-    pub fn dispatch(&self, piece: &Piece, spread: Spread, groups: Groups) -> Dispatch {
-        let push = Push {
-            first: piece.first,
-            len: piece.len,
-            capacity: self.extent.len,
-            first_tile: piece.first_tile,
-            scale: self.scale,
-            group_items: self.tile * spread.tiles,
-            ..Push::default()
-        };
-        let mut dispatch = Dispatch::new(push, groups);
-        dispatch.bind_optional(slot::LIMIT, option::LIMITED, self.extent.limit);
-        dispatch
-    }
-
-    /// Adds the pass that turns the GPU-side length into indirect commands, if any piece is large
-    /// enough to need one and an earlier pass has not asked for the same.
-    fn commands(&self, graph: &mut Graph, spread: Spread) -> Result<Option<Range>> {
-        if self.extent.limit.is_none() {
-            return Ok(None);
-        }
-        if let Some((_, known)) = self.commands.borrow().iter().find(|known| known.0 == spread) {
-            return Ok(Some(*known));
-        }
-        let tuning = graph.capabilities().tuning();
-        let shader = Builtin::GroupCounts.shader(&tuning);
-        let large: Vec<_> =
-            self.pieces.iter().filter(|piece| piece.tiles.div_ceil(spread.tiles) > tuning.indirect_groups).collect();
-        let Some(last) = large.last() else {
-            graph.reserve(shader);
-            return Ok(None);
-        };
-        let commands = graph.scratch("group counts", (last.index as u32 + 1) * 4)?;
-        let dispatches = large.iter().map(|piece| {
-            let mut dispatch = self.dispatch(piece, spread, Groups::Direct([1; 3]));
-            (dispatch.push.value, dispatch.push.room) = (spread.spare, spread.layers);
-            dispatch.bind(slot::OUTPUT, command_of(commands, piece));
-            dispatch
-        });
-        graph.add_pass("group counts", shader, dispatches);
-        self.commands.borrow_mut().push((spread, commands));
-        Ok(Some(commands))
-    }
-}
-
-fn command_of(commands: Range, piece: &Piece) -> Range {
-    commands.words(piece.index as u32 * 4, 3)
 }
 
 /// The elements of `view` that one descriptor is sure to reach.
@@ -220,7 +121,6 @@ fn reach(capabilities: &Capabilities, view: &Elements) -> u64 {
 }
 
 /// Cuts an output whose positions depend on the data into parts that one descriptor reaches.
-pub(crate) fn windows(capabilities: &Capabilities, view: &Elements) -> Vec<Piece> {
-    let unlimited_groups = Capabilities { group_count: [u32::MAX; 3], ..*capabilities };
-    Tiling::new(&unlimited_groups, &[view], Extent { len: view.len(), limit: None }, 1).pieces
+pub(crate) fn windows(graph: &Graph, view: &Elements) -> Result<Vec<Piece>> {
+    Ok(Tiling::cut(graph, &[view], Extent { len: view.len(), limit: None }, [1, 1], u32::MAX)?.pieces)
 }

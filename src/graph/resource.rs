@@ -41,10 +41,6 @@ impl Range {
         debug_assert!(part.end() <= self.end());
         part
     }
-
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.resource == other.resource && self.offset < other.end() && other.offset < self.end()
-    }
 }
 
 #[derive(Clone)]
@@ -53,6 +49,8 @@ pub(crate) struct Resource {
     pub name: String,
     pub bytes: u64,
     pub kind: ResourceKind,
+    /// Its bytes, if the planner has put it inside another transient.
+    pub within: Option<Range>,
 }
 
 #[derive(Clone)]
@@ -85,23 +83,36 @@ impl Graph {
         self.resources.get(id.index).filter(|resource| resource.id == id)
     }
 
+    /// The same bytes, in the resource that theirs lies [within](Resource::within), if any.
+    pub(crate) fn outermost(&self, range: Range) -> Range {
+        let within = self.resources[range.resource.index].within;
+        within.map_or(range, |outer| Range { offset: outer.offset + range.offset, bytes: range.bytes, ..outer })
+    }
+
     /// Adds a resource that lies in one buffer, and returns the whole of it.
     pub(crate) fn add_resource(&mut self, name: &str, bytes: u64, kind: ResourceKind) -> Result<Range> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
         let limit = self.capabilities.buffer_bytes;
-        if bytes > limit {
+        if bytes > limit && !self.is_rehearsing {
             let reason = format!("{name:?} takes {bytes} bytes, but one buffer holds at most {limit}");
             return Err(Error::too_large(reason).at(&self.place()));
         }
         let id = ResourceId { index: self.resources.len(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) };
-        self.resources.push(Resource { id, name: self.path(name), bytes, kind });
+        self.resources.push(Resource { id, name: self.path(name), bytes, kind, within: None });
         Ok(Range { resource: id, offset: 0, bytes })
     }
 
     /// Scratch words in one span, for an operation's own use.
     pub(crate) fn scratch(&mut self, name: &str, words: u32) -> Result<Range> {
         self.add_resource(name, u64::from(words) * 4, ResourceKind::Transient { zeroed: false })
+    }
+
+    /// The same, but all zeros when a run starts.
+    pub(crate) fn zeroed_scratch(&mut self, name: &str, bytes: u64) -> Result<Range> {
+        // The planner adds the real fill, but never hears of a transient that was only rehearsed.
+        self.when(false, |graph| graph.clear(&Elements::from_runs(32, [])))?;
+        self.add_resource(name, bytes, ResourceKind::Transient { zeroed: true })
     }
 
     pub(super) fn add_typed<T: Pod>(&mut self, name: &str, len: usize, kind: ResourceKind) -> Result<ResourceId> {

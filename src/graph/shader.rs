@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Builtin, Use};
+use super::{Module, Use};
+use crate::abi::LIMIT_BINDING;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Code {
-    Builtin(Builtin),
-    /// Source that is compiled when the program is. It can include `glsl/include/`, and takes its
+    Builtin(Module),
+    /// Source that is compiled when the program is. It can include `glsl/lib/`, and takes its
     /// bindings and push constants as the built-in shaders do.
     Glsl(Arc<str>),
     /// A user's module, which knows nothing of shifts: its descriptors start exactly where its
@@ -53,6 +54,9 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    /// The first slot of every shader but a user's SPIR-V.
+    pub const LIMIT: Self = Self::new(LIMIT_BINDING, Access::Read);
+
     /// A binding of set 0.
     pub const fn new(binding: u32, access: Access) -> Self {
         Self { set: 0, binding, access }
@@ -68,20 +72,12 @@ pub(crate) struct Shader {
     pub code: Code,
     /// Every binding that the code mentions, even where a constant or an option switches it off.
     pub slots: Vec<Slot>,
-    /// Specialization constants, as `(id, bits)`. [`with`](Self::with) keeps them in order, so that equal sets compare equal.
+    /// Specialization constants, as `(id, bits)`, in order so that equal sets compare equal.
     pub constants: Vec<(u32, u32)>,
 }
 
 impl Shader {
-    /// Sets a specialization constant.
-    #[must_use]
-    pub fn with(mut self, id: u32, value: impl Into<u32>) -> Self {
-        self.constants.retain(|constant| constant.0 != id);
-        self.constants.insert(self.constants.partition_point(|constant| constant.0 < id), (id, value.into()));
-        self
-    }
-
-    /// Whether it follows `glsl/include/binding.glsl`.
+    /// Whether it follows `glsl/lib/binding.glsl`.
     pub fn takes_shifts(&self) -> bool {
         !matches!(self.code, Code::Spirv { .. })
     }

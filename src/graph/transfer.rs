@@ -3,8 +3,8 @@
 
 use bytemuck::Pod;
 
-use super::{Arguments, Builtin, Elements, Extent, Graph, Range, Shader, Spread, Tiling, View, slot};
-use crate::abi::{constant, option};
+use super::glsl::transfer::{copy, fill};
+use super::{Arguments, Elements, Extent, Graph, Piece, Range, Spread, Tiling, View};
 use crate::error::{Error, Result};
 
 impl Graph {
@@ -46,6 +46,10 @@ impl Graph {
         })
     }
 
+    pub(crate) fn clear(&mut self, words: &Elements) -> Result<()> {
+        self.fill_elements(words, Extent { len: words.len(), limit: None }, &[0])
+    }
+
     /// Sets each element to the words of `value`.
     pub(crate) fn fill_elements(&mut self, target: &Elements, extent: Extent, value: &[u32]) -> Result<()> {
         let tiling = self.word_tiling(&[target], extent)?;
@@ -54,17 +58,15 @@ impl Graph {
         } else {
             self.constant("value", value)?.elements.range(0, value.len() as u32)
         };
-        let dispatches = tiling.dispatches(self, Spread::EVEN, |piece, dispatch| {
-            dispatch.push.value = value[0];
-            dispatch.bind(slot::INPUT, pattern).bind(slot::OUTPUT, piece.of(target));
-        })?;
-        let width = pattern.map_or(0, |_| target.width());
-        self.add_pass(
-            "fill",
-            Builtin::Fill.shader(&self.capabilities.tuning()).with(constant::WIDTH, width),
-            dispatches,
-        );
-        Ok(())
+        let (tuning, element_words) = (self.tuning.transfer, target.width());
+        let variant =
+            fill::Variant { threads: tuning.threads, quads: tuning.quads, width: pattern.map_or(0, |_| element_words) };
+        tiling.add_pass(self, "fill", (variant, Spread::EVEN), |piece| fill::Call {
+            pattern,
+            output: piece.of(target),
+            element_words,
+            word: value[0],
+        })
     }
 
     /// Copies elements, leaving out those before the position in `start`.
@@ -75,31 +77,23 @@ impl Graph {
         extent: Extent,
         start: Option<Range>,
     ) -> Result<()> {
-        let tuning = self.capabilities.tuning();
-        let turns = tuning.turns(source.is_chunked() || target.is_chunked());
+        let tuning = self.tuning;
         let tiling = self.word_tiling(&[source, target], extent)?;
-        let dispatches = tiling.dispatches(self, Spread { tiles: turns, ..Spread::EVEN }, |piece, dispatch| {
-            dispatch.bind(slot::INPUT, piece.of(source)).bind(slot::OUTPUT, piece.of(target));
-            dispatch.bind_optional(slot::START, option::START, start);
-        })?;
-        // Pieces past a GPU-side length have nothing to do, so they are launched while others work.
-        let dispatches = if extent.limit.is_some() { from_both_ends(dispatches) } else { dispatches };
-        self.add_pass("copy", self.copy_shader(turns), dispatches);
-        if tuning.turns(true) != tuning.turns(false) {
-            self.reserve_copies();
-        }
-        Ok(())
-    }
-
-    /// Reserves what any copy needs. At another size, a transient may have chunks, or lose them.
-    pub(crate) fn reserve_copies(&mut self) {
-        for is_chunked in [false, true] {
-            self.reserve(self.copy_shader(self.capabilities.tuning().turns(is_chunked)));
-        }
-    }
-
-    fn copy_shader(&self, turns: u32) -> Shader {
-        Builtin::Copy.shader(&self.capabilities.tuning()).with(constant::TURNS, turns)
+        let call = |piece: &Piece| copy::Call {
+            input: piece.of(source),
+            start,
+            output: piece.of(target),
+            element_words: source.width(),
+        };
+        // At another size, a transient may have chunks, or lose them.
+        let ways = [false, true].map(|is_chunked| tuning.turns(is_chunked));
+        self.choose(ways, tuning.turns(source.is_chunked() || target.is_chunked()), |graph, turns| {
+            let launches = tiling.launches(graph, Spread { tiles: turns, ..Spread::EVEN })?;
+            // Pieces past a GPU-side length have nothing to do, so they are launched while others work.
+            let launches = if extent.limit.is_some() { from_both_ends(launches) } else { launches };
+            let variant = copy::Variant { threads: tuning.transfer.threads, quads: tuning.transfer.quads, turns };
+            graph.add_pass("copy", variant, launches.into_iter().map(|launch| (launch, call(&launch.piece))))
+        })
     }
 
     /// Copies one word to scratch, for a pass that reads it while another workgroup rewrites it.
@@ -110,17 +104,17 @@ impl Graph {
     }
 
     fn word_tiling(&self, views: &[&Elements], extent: Extent) -> Result<Tiling> {
-        let tuning = self.capabilities.tuning();
-        let (tile, width) = (tuning.copy_threads * tuning.copy_quads * 4, views[0].width());
+        let tuning = self.tuning.transfer;
+        let (tile, width) = (tuning.threads * tuning.quads * 4, views[0].width());
         let limit =
             self.capabilities.window_bytes().min(u64::from(self.capabilities.group_count[0]) * u64::from(tile) * 4);
-        if u64::from(width) * 4 > limit {
+        if u64::from(width) * 4 > limit && !self.is_rehearsing {
             return Err(Error::too_large(format!(
                 "an element takes {} bytes, but one dispatch moves at most {limit}",
                 u64::from(width) * 4
             )));
         }
-        Ok(Tiling::scaled(&self.capabilities, views, extent, tile, width))
+        Tiling::scaled(self, views, extent, tile, width)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
 
+use crate::usage::BufferUsage;
+
 /// A set of ways in which a buffer is used, for [`Graph::declare_use`](crate::Graph::declare_use).
 /// Combine them with `|`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,6 +95,27 @@ impl Use {
 
     pub(crate) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    pub(crate) fn writes(self) -> bool {
+        !self.only(Self::WRITES).is_empty()
+    }
+
+    /// What a buffer must have been created with, to be used by a node in these ways.
+    pub(crate) fn usage(self) -> BufferUsage {
+        [
+            (Self::COMPUTE, BufferUsage::STORAGE),
+            (Self::COMPUTE_UNIFORM, BufferUsage::UNIFORM),
+            (Self::INDIRECT_COMMAND, BufferUsage::INDIRECT),
+        ]
+        .into_iter()
+        .filter(|(which, _)| !self.only(*which).is_empty())
+        .fold(BufferUsage::NONE, |all, (_, usage)| all | usage)
+    }
+
+    /// Each of its flags on its own.
+    pub(crate) fn singles(self) -> impl Iterator<Item = Self> {
+        Self::NAMES.iter().map(|(one, _)| *one).filter(move |one| self.contains(*one))
     }
 
     pub(crate) fn is_empty(self) -> bool {

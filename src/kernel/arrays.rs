@@ -3,7 +3,7 @@
 use super::argument::{Argument, Mode};
 use super::cells::Transfer;
 use super::element::{Type, Word};
-use super::interface::{Size, Target};
+use super::interface::{Pointee, Size};
 use super::source::Source;
 use crate::graph::Access;
 
@@ -33,7 +33,7 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         Mode::Output if !has_atomics => Access::Write,
         _ => Access::Update,
     };
-    let whole = Target::Whole(view.range(0, view.len()));
+    let whole = Pointee::Whole(view.range(0, view.len()));
     let binding = source.interface.buffer(access, whole, source.tile.vector(words));
     let transfer = Transfer { binding, words, element: "$at", held: "$words" };
 
@@ -70,7 +70,7 @@ impl Array<'_> {
         let Self { source, id, argument: Argument { name, view, shape, .. } } = self;
         let mut len = source.interface.size(Size::Fixed(view.len()));
         if view.limit.is_some() {
-            let count = source.interface.buffer(Access::Read, Target::Whole(view.limit), 1);
+            let count = source.interface.buffer(Access::Read, Pointee::Whole(view.limit), 1);
             len = format!("min({len}, {})", count.word("0u"));
         }
         let shape = shape.map_or("$grid".to_owned(), |shape| source.interface.sizes(shape.sides));

@@ -1,7 +1,7 @@
 //! The GLSL for arguments at the cell's own index.
 
 use super::argument::{Argument, Mode};
-use super::interface::{Binding, Size, Target};
+use super::interface::{Binding, Pointee, Size};
 use super::source::Source;
 use super::tile::Tile;
 use crate::graph::Access;
@@ -64,7 +64,7 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         Mode::Output if !argument.is_packed() => Access::Write,
         _ => Access::Update,
     };
-    let binding = source.interface.buffer(access, Target::Piece(argument.view.clone()), source.tile.vector(words));
+    let binding = source.interface.buffer(access, Pointee::Piece(argument.view.clone()), source.tile.vector(words));
     let held = format!("$held_{id}[$slot]");
     source.text.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
 

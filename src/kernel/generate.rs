@@ -6,7 +6,7 @@
 use super::argument::{self, Argument, Role};
 use super::element::{Type, Word};
 use super::grid::Kernel;
-use super::interface::{Binding, Interface, Size, Target};
+use super::interface::{Binding, Interface, Pointee, Size};
 use super::names::PRIVATE_PREFIX;
 use super::shape::Sides;
 use super::source::{Source, Text};
@@ -80,7 +80,7 @@ pub(super) fn source(
 impl Source {
     fn find_tile(&mut self, limit: Binding, grid: Sides, extent: Extent, constant_grid: bool) {
         let interface = &mut self.interface;
-        let [first, len] = [Size::PieceFirst, Size::PieceLen].map(|size| interface.size(size));
+        let [first, len] = ["$push.$first", "$push.$len"];
         let [tile, limited] =
             [self.tile.cells, extent.limit.is_some().into()].map(|value| interface.size(Size::Fixed(value)));
         let (sides, step) = (interface.sizes(grid.sides), interface.sizes(grid.unflatten(self.tile.threads)));
@@ -104,7 +104,7 @@ impl Source {
     }
 
     fn parameter(&mut self, id: usize, argument: &Argument) {
-        let binding = self.interface.buffer(Access::Read, Target::Whole(argument.view.range(0, 1)), 1);
+        let binding = self.interface.buffer(Access::Read, Pointee::Whole(argument.view.range(0, 1)), 1);
         let words: Vec<_> = (0..argument.of.words()).map(|word| binding.word(&format!("{word}u"))).collect();
         self.uniform(id, argument, &words);
     }
@@ -128,7 +128,7 @@ impl Source {
     }
 
     fn assemble(&self, structs: &str, kernel: &Kernel) -> String {
-        let (declarations, Text { machinery, public, enter, leave, .. }) = (&self.interface.declarations, &self.text);
+        let (declarations, Text { machinery, public, enter, leave, .. }) = (self.interface.declarations(), &self.text);
         let (layout, main) = (self.tile.declarations(), self.main());
         let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =

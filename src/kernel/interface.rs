@@ -3,16 +3,15 @@
 //! Asking for one returns the GLSL that reaches it, so source and dispatch cannot disagree. The
 //! declarations are made here rather than included from `glsl/`, whose names users must not meet.
 
-use crate::abi::{Push, SHIFTED_BINDINGS};
-use crate::capabilities::Capabilities;
+use crate::abi::{self, Common, FLOOR_BINDINGS, PUSH_WORDS};
 use crate::error::{Error, Result};
-use crate::graph::{Access, Code, Dispatch, Elements, Graph, Piece, Range, Shader, Slot, slot};
+use crate::graph::{Access, Code, Elements, Graph, Piece, Range, Shader, Slot, Values};
 
-/// The push-constant words in which the engine puts each binding's shift.
-const SHIFT_WORDS: usize = SHIFTED_BINDINGS as usize / 4;
+/// The sizes that the push constants have room for.
+const MOST_PUSHED: usize = PUSH_WORDS - Common::FIELDS.len() - abi::shift_words(FLOOR_BINDINGS);
 
 /// What a binding points to.
-pub(super) enum Target {
+pub(super) enum Pointee {
     /// The grid's count, which the tiling binds.
     Limit,
     /// Each dispatch's piece of a view.
@@ -25,8 +24,6 @@ pub(super) enum Target {
 /// A number that is known only at run time, so that changing it compiles nothing.
 pub(super) enum Size {
     Fixed(u32),
-    PieceFirst,
-    PieceLen,
     /// Where the piece of these packed flags starts in its first word.
     FirstBit(Elements),
 }
@@ -35,8 +32,6 @@ impl Size {
     fn of(&self, piece: &Piece) -> u32 {
         match self {
             Self::Fixed(value) => *value,
-            Self::PieceFirst => piece.first,
-            Self::PieceLen => piece.len,
             Self::FirstBit(flags) => flags.locate(piece.first).map_or(0, |(_, bit)| (bit % 32) as u32),
         }
     }
@@ -70,11 +65,10 @@ impl Binding {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Interface {
-    pub declarations: String,
-    /// Sizes that the push constants hold.
-    pushed: usize,
-    buffers: Vec<(Slot, Target)>,
+    declarations: String,
+    buffers: Vec<(Slot, Pointee)>,
     sizes: Vec<Size>,
     spill: Option<Binding>,
     constants: Vec<(u32, u32)>,
@@ -83,21 +77,29 @@ pub(super) struct Interface {
 impl Interface {
     /// Also returns the binding of the grid's count.
     pub fn new() -> (Self, Binding) {
-        let pushed = Push::default().words().len() - SHIFT_WORDS;
-        let declarations = format!(
-            "layout(push_constant) uniform $Push {{ uint shifts[{SHIFT_WORDS}]; uint sizes[{pushed}]; }} $push;\n"
-        );
-        let mut interface =
-            Self { declarations, pushed, buffers: Vec::new(), sizes: Vec::new(), spill: None, constants: Vec::new() };
-        let limit = interface.buffer(Access::Read, Target::Limit, 1);
-        debug_assert_eq!(interface.buffers[0].0, slot::LIMIT);
+        let mut interface = Self::default();
+        let limit = interface.buffer(Access::Read, Pointee::Limit, 1);
+        debug_assert_eq!(interface.buffers[0].0, Slot::LIMIT);
         (interface, limit)
     }
 
+    /// Those of all that has been asked for. The engine's own push constants are `$push.$first` and so on.
+    pub fn declarations(&self) -> String {
+        let common: String = Common::FIELDS.iter().map(|field| format!("uint ${field}; ")).collect();
+        let (sizes, shifts) = (self.pushed(), abi::shift_words(self.buffers.len()));
+        let members = format!("{common}uint sizes[{sizes}]; uint shifts[{shifts}];");
+        format!("layout(push_constant) uniform $Push {{ {members} }} $push;\n{}", self.declarations)
+    }
+
+    /// The sizes in the push constants. An array cannot be empty.
+    fn pushed(&self) -> usize {
+        self.sizes.len().clamp(1, MOST_PUSHED)
+    }
+
     /// Declares a binding as words, and again as vectors of `vector` words if that is above 1.
-    pub fn buffer(&mut self, access: Access, target: Target, vector: u32) -> Binding {
+    pub fn buffer(&mut self, access: Access, pointee: Pointee, vector: u32) -> Binding {
         let number = self.buffers.len() as u32;
-        self.buffers.push((Slot::new(number, access), target));
+        self.buffers.push((Slot::new(number, access), pointee));
         // A written buffer can have two declarations, and then aliases itself.
         let qualifiers = if access.writes() { "" } else { "restrict readonly" };
         let head = format!("layout(binding = {number}) {qualifiers} buffer");
@@ -120,12 +122,12 @@ impl Interface {
     pub fn size(&mut self, size: Size) -> String {
         let index = self.sizes.len();
         self.sizes.push(size);
-        if index < self.pushed {
+        if index < MOST_PUSHED {
             return format!("$push.sizes[{index}]");
         }
-        let spill = self.spill.unwrap_or_else(|| self.buffer(Access::Read, Target::Spill, 1));
+        let spill = self.spill.unwrap_or_else(|| self.buffer(Access::Read, Pointee::Spill, 1));
         self.spill = Some(spill);
-        spill.word(&format!("{}u", index - self.pushed))
+        spill.word(&format!("{}u", index - MOST_PUSHED))
     }
 
     /// A `uvec3`.
@@ -149,9 +151,9 @@ impl Interface {
         name
     }
 
-    pub fn shader(&self, source: String, capabilities: &Capabilities) -> Result<Shader> {
+    pub fn shader(&self, source: String) -> Result<Shader> {
         // The grid's count takes one, whether there is one or not.
-        let (needed, limit) = (self.buffers.len() - 1, capabilities.bindings() - 1);
+        let (needed, limit) = (self.buffers.len() - 1, FLOOR_BINDINGS - 1);
         if needed > limit {
             return Err(Error::too_large(format!(
                 "the arguments need {needed} buffer bindings, but a kernel has {limit}; \
@@ -164,22 +166,19 @@ impl Interface {
 
     /// Stores the sizes that are not pushed, as one element for each piece.
     pub fn spill(&self, graph: &mut Graph, pieces: &[Piece]) -> Result<Option<Elements>> {
-        let Some(sizes) = self.sizes.get(self.pushed..).filter(|sizes| !sizes.is_empty()) else { return Ok(None) };
+        let Some(sizes) = self.sizes.get(MOST_PUSHED..).filter(|sizes| !sizes.is_empty()) else { return Ok(None) };
         let words: Vec<_> = pieces.iter().flat_map(|piece| sizes.iter().map(|size| size.of(piece))).collect();
         graph.constant("sizes", &words)?.elements.recut(sizes.len() as u64 * 32).map(Some)
     }
 
-    pub fn bind(&self, piece: &Piece, spilled: Option<&Elements>, dispatch: &mut Dispatch) {
-        for (slot, target) in &self.buffers {
-            let range = match target {
-                Target::Limit => None,
-                Target::Piece(view) => piece.of(view),
-                Target::Whole(range) => *range,
-                Target::Spill => spilled.and_then(|rows| rows.range(piece.index as u32, 1)),
-            };
-            dispatch.bind(*slot, range);
-        }
-        let pushed = (0..self.pushed).map(|index| self.sizes.get(index).map_or(0, |size| size.of(piece)));
-        dispatch.foreign_push = Some([0; SHIFT_WORDS].into_iter().chain(pushed).collect());
+    pub fn call(&self, piece: &Piece, spilled: Option<&Elements>) -> Values {
+        let ranges = self.buffers.iter().filter_map(|(_, pointee)| match pointee {
+            Pointee::Limit => None,
+            Pointee::Piece(view) => Some(piece.of(view)),
+            Pointee::Whole(range) => Some(*range),
+            Pointee::Spill => Some(spilled.and_then(|rows| rows.range(piece.index as u32, 1))),
+        });
+        let pushed = (0..self.pushed()).map(|index| self.sizes.get(index).map_or(0, |size| size.of(piece)));
+        Values { ranges: ranges.collect(), push: pushed.collect(), options: Vec::new() }
     }
 }

@@ -32,16 +32,17 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
 
     let tile = Tile::new(&capabilities, &arguments, grid.cells);
     let (code, interface) = generate::source(kernel, &arguments, grid, extent, tile);
-    let shader = interface.shader(code, &capabilities)?;
+    let shader = interface.shader(code)?;
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
-    let tiling = Tiling::new(&capabilities, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells);
+    let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
-    let dispatches = tiling.dispatches(graph, Spread::EVEN, |piece, dispatch| {
-        if piece.len > 0 {
-            interface.bind(piece, spilled.as_ref(), dispatch);
-        }
-    })?;
-    graph.add_pass("cells", shader, dispatches);
+    let has_effect = grid.cells > 0 && arguments.iter().any(|own| own.is_written() && own.view.len() > 0);
+    let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
+    graph.add_pass(
+        "cells",
+        shader,
+        launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref()))),
+    )?;
 
     copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
 }
@@ -100,7 +101,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> 
     }
     if argument.channels() > 1 {
         // At another size, the view may be a transient that is cut within a cell.
-        graph.reserve_copies();
+        graph.when(false, |graph| copy(graph, &argument.view, &argument.view))?;
     }
     if let Ok(cells) = argument.view.recut(argument.bytes as u64 * 8)
         && (matches!(argument.role, Role::Cell(_)) || !cells.is_chunked())

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::module::{self, Descriptor, Kind, Module, Needs};
-use crate::abi::Push;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::{Access, Arguments, Code, Dispatch, Elements, Graph, Groups, Operation, Shader, Slot, View};
@@ -247,15 +246,14 @@ impl Operation for SpirvKernel {
         self.check_limits(&needs, &graph.capabilities())?;
         self.check_views(graph)?;
 
-        let mut dispatch = Dispatch::new(Push::default(), Groups::Direct(self.groups));
-        dispatch.foreign_push = Some(bytemuck::pod_collect_to_vec(&self.push).into());
-        for (slot, view) in &self.buffers {
-            dispatch.bind(*slot, view.range(0, view.len()));
-        }
+        let dispatch = Dispatch {
+            ranges: self.buffers.iter().map(|(_, view)| view.range(0, view.len())).collect(),
+            push: bytemuck::pod_collect_to_vec(&self.push),
+            groups: Groups::Direct(self.groups),
+        };
         let code = Code::Spirv { words: words.into(), entry: self.entry.as_str().into() };
         let shader = Shader { code, slots: self.buffers.iter().map(|buffer| buffer.0).collect(), constants };
-        graph.add_pass("shader", shader, (!self.groups.contains(&0)).then_some(dispatch));
-        Ok(())
+        graph.add_dispatches("shader", shader, if self.groups.contains(&0) { Vec::new() } else { vec![dispatch] })
     }
 }
 

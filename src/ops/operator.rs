@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 
-use crate::abi::{constant, operator, scalar};
-use crate::graph::Shader;
+pub(super) use crate::graph::glsl::lib::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Variant as Operator};
+use crate::graph::glsl::lib::operator::{SCALAR_F32, SCALAR_I32, SCALAR_U32};
 
 /// The element types of [`Scan`](crate::Scan) and [`Reduce`](crate::Reduce): `u32`, `i32` and
 /// `f32`. The trait is sealed.
@@ -11,7 +11,7 @@ pub trait Scalar: Pod + sealed::Sealed {}
 
 mod sealed {
     pub trait Sealed {
-        /// One of `abi::scalar`.
+        /// One of the `SCALAR_` numbers.
         const SCALAR: u32;
     }
 }
@@ -26,41 +26,27 @@ macro_rules! scalars {
     )*};
 }
 
-scalars! { u32 = scalar::U32; i32 = scalar::I32; f32 = scalar::F32; }
+scalars! { u32 = SCALAR_U32; i32 = SCALAR_I32; f32 = SCALAR_F32; }
 
-/// How two values combine: the specialization of `glsl/include/operator.glsl`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Operator {
-    operator: u32,
-    scalar: u32,
-    pub segmented: bool,
-}
-
+/// How two values combine: the constants of `glsl/lib/operator.glsl`.
 impl Operator {
     /// What counts are added with.
-    pub const COUNT: Self = Self { operator: operator::SUM, scalar: scalar::U32, segmented: false };
+    pub const COUNT: Self = Self { operator: OPERATOR_SUM, scalar: SCALAR_U32, segmented: false };
 
-    /// `operator` is one of `abi::operator`.
+    /// `operator` is one of the `OPERATOR_` numbers.
     pub fn new<T: Scalar>(operator: u32) -> Self {
         // Signed sums wrap as unsigned ones do, so they share their pipelines.
-        let scalar = if (operator, T::SCALAR) == (operator::SUM, scalar::I32) { scalar::U32 } else { T::SCALAR };
+        let scalar = if (operator, T::SCALAR) == (OPERATOR_SUM, SCALAR_I32) { SCALAR_U32 } else { T::SCALAR };
         Self { operator, scalar, segmented: false }
     }
 
     /// Whether the result is the same in whichever order the values combine.
     pub fn is_exact(self) -> bool {
-        (self.operator, self.scalar) != (operator::SUM, scalar::F32)
+        (self.operator, self.scalar) != (OPERATOR_SUM, SCALAR_F32)
     }
 
     /// Words in a stored sum.
     pub fn sum_words(self) -> u32 {
         1 + u32::from(self.segmented)
-    }
-
-    pub fn specialize(self, shader: Shader) -> Shader {
-        shader
-            .with(constant::OPERATOR, self.operator)
-            .with(constant::SCALAR, self.scalar)
-            .with(constant::SEGMENTED, self.segmented)
     }
 }

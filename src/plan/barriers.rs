@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::hazards::History;
-use super::layout::{Home, Layout};
-use super::touches::{KINDS, Touch, Touches};
+use super::memory::{Home, MemoryMap};
+use super::touches::{Touch, Touches};
 use crate::graph::Use;
 
 /// One global memory barrier. Uses stand for their stages in the first two fields, and for their
@@ -44,6 +44,13 @@ impl Barrier {
         }
     }
 
+    /// Whether [`order`](Self::order) would change nothing.
+    fn orders(&self, earlier: Use, later: Use) -> bool {
+        let mut widened = *self;
+        widened.order(earlier, later);
+        widened == *self
+    }
+
     /// Orders a graph's `uses` of an import after those `before` it.
     pub(super) fn enter(&mut self, before: Use, uses: Use) {
         // Submitting makes the host's writes visible, and the host's reads have ended by then.
@@ -51,7 +58,7 @@ impl Barrier {
         self.order(before, uses);
         // The last write may be the graph's own. Its exit barrier made that visible to the
         // declared readers, but not to this run, and a frame may have skipped those readers.
-        if !before.is_empty() && uses.contains(Use::COMPUTE_WRITE) {
+        if !before.is_empty() && uses.writes() {
             self.makes_visible |= uses;
         }
     }
@@ -68,18 +75,18 @@ impl fmt::Display for Barrier {
 }
 
 /// The barrier before each batch. Hazards are judged by address, so reused scratch is one too.
-pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], layout: &Layout) -> Vec<Barrier> {
-    let resources = layout.places.len();
-    let locate = |touch: &Touch| match layout.place(touch.space) {
+pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], memory: &MemoryMap) -> Vec<Barrier> {
+    let (resources, kinds) = (memory.places.len(), &touches.kinds);
+    let locate = |touch: &Touch| match memory.place(touch.space) {
         (Home::Scratch(buffer), offset) => {
             Touch { space: resources + buffer, start: offset + touch.start, end: offset + touch.end, ..*touch }
         }
         _ => *touch,
     };
-    let mut history = History::new(resources + layout.scratch.len(), touches.all.iter().map(locate));
+    let mut history = History::new(kinds, resources + memory.scratch.len(), touches.all.iter().map(locate));
     // For each earlier and later kind of access, the last batch whose barrier orders the two.
     // Barriers are global, so that one covers every access of the batches before it.
-    let mut ordered = [[0; KINDS.len()]; KINDS.len()];
+    let mut ordered = vec![vec![0; kinds.len()]; kinds.len()];
 
     let mut barriers = Vec::with_capacity(batches.len());
     for (batch, nodes) in batches.iter().enumerate() {
@@ -87,11 +94,15 @@ pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], layout: &Layout
         let mut barrier = Barrier::EMPTY;
         for touch in own.clone() {
             let later = touches.all[touch].kind;
-            for (earlier, latest) in history.conflicts(touch).into_iter().enumerate() {
-                if latest.is_some_and(|latest| latest >= ordered[earlier][later]) {
-                    barrier.order(KINDS[earlier], KINDS[later]);
-                    ordered[earlier][later] = batch;
+            for (earlier, latest) in history.conflicts(touch) {
+                if latest >= ordered[earlier][later] {
+                    barrier.order(kinds[earlier], kinds[later]);
                 }
+            }
+        }
+        for (row, earlier) in ordered.iter_mut().zip(kinds) {
+            for (cell, _) in row.iter_mut().zip(kinds).filter(|(_, later)| barrier.orders(*earlier, **later)) {
+                *cell = batch;
             }
         }
         own.for_each(|touch| history.record(touch, batch));

@@ -5,17 +5,16 @@
 
 use std::ops::Range;
 
-use super::touches::{KINDS, Touch, WRITE};
+use super::touches::Touch;
+use crate::graph::Use;
 
-/// For each of [`KINDS`], one more than the number of a batch, or 0 for none.
-type Latest = [u32; KINDS.len()];
-
+/// Each is one more than the number of the last batch, or 0 for none.
 #[derive(Clone, Copy, Default)]
 struct Branch {
     /// Touches of all the intervals below.
-    all: Latest,
+    all: u32,
     /// Touches of any of them.
-    any: Latest,
+    any: u32,
 }
 
 /// Where a touch lies in the trees.
@@ -30,9 +29,9 @@ struct Place {
 /// Touches are known by their position in the list that the history was made for.
 pub(super) struct History {
     places: Vec<Place>,
-    /// In a space's part the root is at 1, the children of `i` are at `2 * i` and after it, and
-    /// the second half are the leaves.
-    branches: Vec<Branch>,
+    /// For each kind of touch, whether it writes, and its trees. In a space's part the root is at 1,
+    /// the children of `i` are at `2 * i` and after it, and the second half are the leaves.
+    kinds: Vec<(bool, Vec<Branch>)>,
 }
 
 /// A byte at which a touch starts or ends, and twice the touch's position, plus 1 for its end.
@@ -40,7 +39,7 @@ type Cut = (u64, usize);
 
 impl History {
     /// An empty history.
-    pub fn new(spaces: usize, touches: impl Iterator<Item = Touch> + Clone) -> Self {
+    pub fn new(kinds: &[Use], spaces: usize, touches: impl Iterator<Item = Touch> + Clone) -> Self {
         let mut places: Vec<_> =
             touches.clone().map(|touch| Place { kind: touch.kind, tree: 0, leaves: [0; 2] }).collect();
         let (mut cuts, ends) = cuts_by_space(spaces, touches);
@@ -59,37 +58,36 @@ impl History {
             }
             tree += 2 * leaves;
         }
-        Self { places, branches: vec![Branch::default(); tree] }
+        Self { places, kinds: kinds.iter().map(|kind| (kind.writes(), vec![Branch::default(); tree])).collect() }
     }
 
-    /// For each of [`KINDS`], the last batch whose access of that kind conflicts with the touch.
-    pub fn conflicts(&self, touch: usize) -> [Option<usize>; KINDS.len()] {
+    /// Each kind of access that the touch conflicts with, and the last batch that has one.
+    pub fn conflicts(&self, touch: usize) -> impl Iterator<Item = (usize, usize)> {
         let Place { kind: own, tree, leaves: [first, end] } = self.places[touch];
-        let (tree, mut latest) = (&self.branches[tree..], Latest::default());
-        let mut include = |other: Latest| latest = std::array::from_fn(|kind| latest[kind].max(other[kind]));
-        for_each_covering(first..end, |branch| include(tree[branch].any));
-        above(first).for_each(|branch| include(tree[branch].all));
-        if end - first > 1 {
-            above(end - 1).for_each(|branch| include(tree[branch].all));
-        }
-        std::array::from_fn(|kind| (latest[kind] as usize).checked_sub(1).filter(|_| kind == WRITE || own == WRITE))
+        let rivals = self.kinds.iter().enumerate().filter(move |(_, (writes, _))| *writes || self.kinds[own].0);
+        rivals.filter_map(move |(kind, (_, trees))| {
+            let (tree, mut latest) = (&trees[tree..], 0);
+            for_each_covering(first..end, |branch| latest = latest.max(tree[branch].any));
+            above(first).chain(above(end - 1)).for_each(|branch| latest = latest.max(tree[branch].all));
+            Some((kind, (latest as usize).checked_sub(1)?))
+        })
     }
 
     pub fn record(&mut self, touch: usize, batch: usize) {
         let Place { kind, tree, leaves: [first, end] } = self.places[touch];
-        let (tree, batch) = (&mut self.branches[tree..], batch as u32 + 1);
+        let (tree, batch) = (&mut self.kinds[kind].1[tree..], batch as u32 + 1);
         for leaf in [first, end - 1] {
             for branch in above(leaf) {
                 // Those further up are no earlier than this one.
-                if tree[branch].any[kind] >= batch {
+                if tree[branch].any >= batch {
                     break;
                 }
-                tree[branch].any[kind] = batch;
+                tree[branch].any = batch;
             }
         }
         for_each_covering(first..end, |branch| {
             let Branch { all, any } = &mut tree[branch];
-            (all[kind], any[kind]) = (all[kind].max(batch), any[kind].max(batch));
+            (*all, *any) = (batch.max(*all), batch.max(*any));
         });
     }
 }
@@ -132,6 +130,7 @@ mod tests {
 
     #[test]
     fn conflicts_are_those_that_a_search_of_all_earlier_touches_finds() {
+        const KINDS: [Use; 4] = [Use::COMPUTE_READ, Use::COMPUTE_WRITE, Use::INDIRECT_COMMAND, Use::TRANSFER_WRITE];
         let mut random = fastrand::Rng::with_seed(1);
         for count in 1..150 {
             let mut touch = || {
@@ -144,17 +143,17 @@ mod tests {
                 }
             };
             let touches: Vec<_> = (0..count).map(|index| (touch(), index * 7 % 50)).collect();
-            let mut history = History::new(4, touches.iter().map(|(touch, _)| *touch));
+            let mut history = History::new(&KINDS, 4, touches.iter().map(|(touch, _)| *touch));
             for (index, (touch, batch)) in touches.iter().enumerate() {
-                let want = std::array::from_fn(|kind| {
+                let want = (0..KINDS.len()).filter_map(|kind| {
                     let overlaps = |other: &Touch| {
                         other.space == touch.space && other.start < touch.end && touch.start < other.end
                     };
                     let conflicts =
-                        |other: &Touch| other.kind == kind && [kind, touch.kind].contains(&WRITE) && overlaps(other);
-                    touches[..index].iter().filter(|(other, _)| conflicts(other)).map(|(_, batch)| *batch).max()
+                        |other: &Touch| other.kind == kind && (kind % 2 == 1 || touch.kind % 2 == 1) && overlaps(other);
+                    touches[..index].iter().filter(|(other, _)| conflicts(other)).map(|(_, batch)| (kind, *batch)).max()
                 });
-                assert_eq!(history.conflicts(index), want);
+                assert_eq!(history.conflicts(index).collect::<Vec<_>>(), want.collect::<Vec<_>>());
                 history.record(index, *batch);
             }
         }

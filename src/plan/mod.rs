@@ -4,7 +4,7 @@
 mod barriers;
 mod batches;
 mod hazards;
-mod layout;
+mod memory;
 mod print;
 #[cfg(test)]
 mod tests;
@@ -14,7 +14,7 @@ mod zeroing;
 use std::fmt;
 
 pub(crate) use self::barriers::Barrier;
-pub(crate) use self::layout::{Home, Layout};
+pub(crate) use self::memory::{Home, MemoryMap};
 use self::touches::Touches;
 use crate::error::Result;
 use crate::graph::{Graph, Import, Node, ResourceKind, Use};
@@ -41,7 +41,7 @@ use crate::usage::BufferUsage;
 pub struct Plan {
     pub(crate) graph: Graph,
     pub(crate) batches: Vec<Batch>,
-    pub(crate) layout: Layout,
+    pub(crate) memory: MemoryMap,
     /// For each resource, all that the graph does with it.
     pub(crate) uses: Vec<Use>,
 }
@@ -63,15 +63,15 @@ impl Plan {
         zeroing::clear_first(&mut graph)?;
         let touches = Touches::new(&graph);
         let order = batches::order(&touches);
-        let layout = Layout::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
-        let barriers = barriers::between(&touches, &order, &layout);
+        let memory = MemoryMap::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
+        let barriers = barriers::between(&touches, &order, &memory);
         let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
-        Ok(Self { graph, batches, layout, uses: touches.uses })
+        Ok(Self { graph, batches, memory, uses: touches.uses })
     }
 
     /// The dispatches in one run.
     pub fn dispatches(&self) -> usize {
-        self.graph.nodes.iter().map(|node| node.dispatches.len()).sum()
+        self.graph.dispatches
     }
 
     /// The barriers between batches. A run has up to two more, on entry and on exit.
@@ -81,17 +81,14 @@ impl Plan {
 
     /// The device memory that each job takes for transients.
     pub fn scratch_bytes(&self) -> u64 {
-        self.layout.scratch.iter().sum()
+        self.memory.scratch.iter().sum()
     }
 
     /// The usage that a buffer bound to `import` must have been created with. It is empty for an
     /// import that no operation of this graph touches, which need not be bound.
     pub fn usage<T>(&self, import: Import<T>) -> BufferUsage {
         let uses = self.graph.find(import.id).map_or(Use::NONE, |_| self.uses[import.id.index]);
-        [(Use::COMPUTE, BufferUsage::STORAGE), (Use::COMPUTE_UNIFORM, BufferUsage::UNIFORM)]
-            .into_iter()
-            .filter(|(which, _)| !uses.only(*which).is_empty())
-            .fold(BufferUsage::NONE, |all, (_, usage)| all | usage)
+        uses.usage()
     }
 
     /// The nodes, in the order in which they are recorded.
@@ -118,8 +115,8 @@ impl Plan {
                 ResourceKind::Parameter { .. } => {}
             }
         }
-        // The job's previous run used the same scratch.
-        entry.order(scratch, scratch.only(Use::COMPUTE));
+        // The job's previous run used the same scratch, and no run reads a command before it has written one.
+        entry.order(scratch, scratch.without(Use::INDIRECT_COMMAND | Use::COMPUTE_UNIFORM));
         (entry, exit)
     }
 }

@@ -10,7 +10,7 @@ use crate::text::one_line;
 /// The resources that a node reads, and those that it writes.
 fn reads_and_writes(node: &Node) -> [BTreeSet<usize>; 2] {
     let resources = |which: fn(Use) -> Use| {
-        node.accesses().filter(|(_, uses)| !which(*uses).is_empty()).map(|(range, _)| range.resource.index).collect()
+        node.accesses.iter().filter(|own| !which(own.uses).is_empty()).map(|own| own.range.resource.index).collect()
     };
     [resources(|uses| uses.without(Use::WRITES)), resources(|uses| uses.only(Use::WRITES))]
 }
@@ -35,7 +35,7 @@ impl fmt::Display for Plan {
             }
             for node in batch.nodes.iter().map(|&node| &self.graph.nodes[node]) {
                 let [reads, writes] = reads_and_writes(node).map(|resources| self.names(&resources));
-                writeln!(f, "  {} x{}: [{reads}] -> [{writes}]", one_line(&node.label), node.dispatches.len())?;
+                writeln!(f, "  {} x{}: [{reads}] -> [{writes}]", one_line(&node.label), node.command.dispatches.len())?;
             }
         }
         Ok(())

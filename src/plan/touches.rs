@@ -2,11 +2,7 @@
 
 use crate::graph::{Graph, Range, ResourceKind, Use};
 
-/// The ways in which a node can touch memory.
-pub(super) const KINDS: [Use; 4] = [Use::COMPUTE_WRITE, Use::COMPUTE_READ, Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND];
-pub(super) const WRITE: usize = 0;
-
-/// Bytes of one address space, touched in one of [`KINDS`].
+/// Bytes of one address space, touched in one of [`Touches::kinds`].
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
     pub kind: usize,
@@ -16,6 +12,8 @@ pub(super) struct Touch {
 }
 
 pub(super) struct Touches {
+    /// The single uses that the graph has.
+    pub kinds: Vec<Use>,
     /// Node by node. Each resource is a space, and parameters are left out because nothing writes them.
     pub all: Vec<Touch>,
     /// Where each node's touches start, and then where the last one's end.
@@ -26,21 +24,25 @@ pub(super) struct Touches {
 
 impl Touches {
     pub fn new(graph: &Graph) -> Self {
+        let accesses = graph.nodes.iter().flat_map(|node| &node.accesses);
+        let kinds: Vec<_> = accesses.fold(Use::NONE, |all, access| all | access.uses).singles().collect();
         let (mut all, mut starts) =
             (Vec::with_capacity(2 * graph.nodes.len()), Vec::with_capacity(graph.nodes.len() + 1));
         let mut uses = vec![Use::NONE; graph.resources.len()];
         for node in &graph.nodes {
             starts.push(all.len());
-            for (range, access) in node.accesses() {
+            for access in &node.accesses {
+                let range = graph.outermost(access.range);
                 let space = range.resource.index;
-                uses[space] |= access;
+                uses[access.range.resource.index] |= access.uses;
+                uses[space] |= access.uses;
                 let Some(start) = descriptor_start(graph, &range) else { continue };
-                let kinds = (0..KINDS.len()).filter(|&kind| access.contains(KINDS[kind]));
-                all.extend(kinds.map(|kind| Touch { kind, space, start, end: range.end() }));
+                let own = (0..kinds.len()).filter(|&kind| access.uses.contains(kinds[kind]));
+                all.extend(own.map(|kind| Touch { kind, space, start, end: range.end() }));
             }
         }
         starts.push(all.len());
-        Self { all, starts, uses }
+        Self { kinds, all, starts, uses }
     }
 
     pub fn nodes(&self) -> usize {

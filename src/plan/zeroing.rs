@@ -1,15 +1,15 @@
 //! Gathers the zeroed transients into one, so that one fill at the start clears them all.
 
 use crate::error::Result;
-use crate::graph::{Elements, Extent, Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
+use crate::graph::{Elements, Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
 
 pub(super) fn clear_first(graph: &mut Graph) -> Result<()> {
     if !graph.resources.iter().any(|resource| matches!(resource.kind, ResourceKind::Transient { zeroed: true })) {
         return Ok(());
     }
     let mut used = vec![false; graph.resources.len()];
-    for (range, _) in graph.nodes.iter().flat_map(|node| node.accesses()) {
-        used[range.resource.index] = true;
+    for access in graph.nodes.iter().flat_map(|node| &node.accesses) {
+        used[access.range.resource.index] = true;
     }
 
     // As few groups as the size of a buffer allows, and each transient's place in one.
@@ -39,12 +39,8 @@ pub(super) fn clear_first(graph: &mut Graph) -> Result<()> {
         .into_iter()
         .map(|bytes| graph.add_resource("zeroed", bytes, zeroed.clone()))
         .collect::<Result<Vec<_>>>()?;
-    for (_, range) in
-        graph.nodes.iter_mut().flat_map(|node| &mut node.dispatches).flat_map(|dispatch| &mut dispatch.ranges)
-    {
-        if let Some((group, offset)) = places[range.resource.index] {
-            *range = Range { resource: groups[group].resource, offset: offset + range.offset, bytes: range.bytes };
-        }
+    for (resource, place) in graph.resources.iter_mut().zip(places) {
+        resource.within = place.map(|(group, offset)| Range { offset, bytes: resource.bytes, ..groups[group] });
     }
 
     let earlier = graph.nodes.len();
@@ -58,7 +54,7 @@ fn clear(graph: &mut Graph, range: Range) -> Result<()> {
     const MOST_BYTES: u64 = 1 << 33;
     for offset in (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES) {
         let words = Elements::of(Range { offset, bytes: (range.bytes - offset).min(MOST_BYTES), ..range }, 4);
-        graph.fill_elements(&words, Extent { len: words.len(), limit: None }, &[0])?;
+        graph.clear(&words)?;
     }
     Ok(())
 }

@@ -61,7 +61,7 @@ fn assert_shown_as(given: [&str; 3], [graph, operation, buffer]: [&str; 3]) {
         }
         // A pipeline is named for its shader, of which a CPU driver gets the serial twin.
         let is_named = |shader: &str| calls.contains(&Call::Name(ObjectType::PIPELINE, shader.to_owned()));
-        assert!(is_named("fill") || is_named("serial_fill"));
+        assert!(is_named("transfer/fill") || is_named("transfer/fill.serial"));
         let created = calls.iter().filter(|call| matches!(call, Call::Fallible(name) if name.starts_with("vkCreate")));
         assert_eq!(calls.iter().filter(|call| matches!(call, Call::Name(..))).count(), created.count());
     });

@@ -1,18 +1,17 @@
 //! The board is the one memory that lasts from run to run, so these run one job many times.
 
-use ashsift::unstable::{Board, Tuning};
 use ashsift::{Compact, FlagOffsets, Gpu, Graph, Program, Reduce, Scan};
 
-use crate::strategies::tiny_tuning;
+use crate::strategies::tiny_with;
 use crate::support::rig::POISON;
-use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
+use crate::support::{assert_same, random_flags, random_words, reference, with_gpu};
 
 /// Nearly the most tiles that a board serves with 8 threads, so that each reads several slots.
 const LEN: usize = 30 * 256 + 5;
 
 fn with_board(gpu: &Gpu, polls: u32, indirect_groups: u32) -> Gpu {
-    let board = Some(Board { threads: 8, groups: 32, reduce_tiles: 32, polls });
-    lowered(gpu, |own| own.with_tuning(Tuning { board, indirect_groups, ..tiny_tuning(false) }))
+    let board = format!("board.groups=32, board.polls={polls}, reduce.board_tiles=32");
+    tiny_with(gpu, &format!("{board}, pieces.indirect_groups={indirect_groups}"))
 }
 
 /// Runs each operation with counts that grow and shrink, on new data each time. Returns the plan.

@@ -1,9 +1,9 @@
 //! Lengths just past each point at which an algorithm changes, on every row of the tuning table.
 
-use ashsift::unstable::{Board, DeviceKind, LookBack, Tuning};
+use ashsift::unstable::{DeviceKind, Tuning};
 use ashsift::{Capabilities, Compact, FlagOffsets, Gpu, Graph, Program, Reduce, Scan};
 
-use crate::strategies::tiny_tuning;
+use crate::strategies::{tiny_tuning, tiny_with};
 use crate::support::rig::{Cut, Rig};
 use crate::support::{assert_refused, lowered, random_flags, random_words, reference, with_gpu};
 
@@ -45,52 +45,51 @@ fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
     rig.run().program.plan().to_string()
 }
 
-/// The row's own workgroups, with its thresholds brought within a software driver's reach.
-fn try_row(kind: DeviceKind) {
+/// The column's own workgroups, with its thresholds brought within a software driver's reach.
+fn try_column(kind: DeviceKind) {
     with_gpu(|gpu| {
-        let row = Tuning::of(kind);
-        let look_back = row.look_back.map(|own| LookBack { min_tiles: 24, chain: own.chain.min(8), polls: 8, ..own });
-        let board = row.board.map(|own| Board { groups: 12, reduce_tiles: 30, ..own });
-        let gpu = lowered(gpu, |own| own.with_tuning(Tuning { flat_tiles: 16, look_back, board, ..row }));
+        let near = "prefix.flat_tiles=16, look_back.min_tiles=24, look_back.polls=8, reduce.board_tiles=30";
+        let mut near = Tuning::of(kind).with(near).unwrap();
+        (near.look_back.chain, near.board.groups) = (near.look_back.chain.min(8), near.board.groups.min(12));
+        let gpu = lowered(gpu, |own| own.with_tuning(near));
         let tuning = gpu.capabilities().fitted_tuning();
-        let tile = tuning.tile() as usize;
-        if let Some(own) = tuning.board {
-            for tiles in [1, own.groups as usize, own.reduce_tiles as usize] {
-                run_all(&gpu, tiles * own.threads as usize * 32, 0);
-                run_all(&gpu, tiles * own.threads as usize * 32 + 1, 1);
+        let tile = tuning.tile_shape(tuning.tiles.threads, 32).len as usize;
+        if tuning.board.groups > 0 {
+            for tiles in [1, tuning.board.groups, tuning.reduce.board_tiles] {
+                run_all(&gpu, (tiles * tuning.board.threads * 32) as usize, 0);
+                run_all(&gpu, (tiles * tuning.board.threads * 32) as usize + 1, 1);
             }
         }
-        for tiles in [1, tuning.direct_tiles as usize, 16] {
+        for tiles in [1, tuning.prefix.direct_tiles as usize, 16] {
             run_all(&gpu, tiles * tile, 0);
             run_all(&gpu, tiles * tile + 1, tiles % 4);
         }
         let plan = run_all(&gpu, 60 * tile - 1, 3);
-        assert!(plan.contains("tile prefixes") && plan.contains("look back") == look_back.is_some(), "{plan}");
+        assert!(plan.contains("tile prefixes") && plan.contains("look back") == near.look_back.enabled, "{plan}");
     });
 }
 
 #[test]
-fn the_row_for_hopper_is_right_past_each_threshold() {
-    try_row(DeviceKind::Hopper);
+fn the_column_for_hopper_is_right_past_each_threshold() {
+    try_column(DeviceKind::Hopper);
 }
 
 #[test]
-fn the_row_for_software_is_right_past_each_threshold() {
-    try_row(DeviceKind::Software);
+fn the_column_for_software_is_right_past_each_threshold() {
+    try_column(DeviceKind::Software);
 }
 
 #[test]
-fn the_row_for_other_gpus_is_right_past_each_threshold() {
-    try_row(DeviceKind::Other);
+fn the_column_for_other_gpus_is_right_past_each_threshold() {
+    try_column(DeviceKind::Other);
 }
 
 /// Stores are cut at the output's cache lines, so a view's last tile can end before the first cut.
 #[test]
 fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
     with_gpu(|gpu| {
-        let tuning = Tuning { threads: 32, direct_tiles: 0, board: None, look_back: None, ..tiny_tuning(false) };
-        let gpu = lowered(gpu, |own| own.with_tuning(tuning));
-        let tile = tuning.tile() as usize;
+        let gpu = tiny_with(gpu, "tiles.threads=32, prefix.direct_tiles=0, board.groups=0, look_back.enabled=0");
+        let tile = 32 * 32;
         for misalignment in 0..32 {
             let lengths = [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 3 * tile + 31];
             // With chunks, a workgroup takes two tiles.
@@ -125,8 +124,8 @@ fn results_are_right_past_65535_groups_and_lavapipes_loop_limit() {
         // There are then more tiles than lavapipe lets any one loop visit, too.
         let tuning = tiny_tuning(false);
         let gpu = lowered(gpu, |own| own.lowered_to(Capabilities::floor()).with_tuning(tuning));
-        let plan = run_all(&gpu, 65_536 * tuning.tile() as usize + 1, 0);
-        assert!(plan.contains("flag_offsets/expand x2"), "{plan}");
+        let plan = run_all(&gpu, 65_536 * tuning.tiles.threads as usize * 32 + 1, 0);
+        assert!(plan.contains("flag_offsets/offsets x2"), "{plan}");
     });
 }
 
@@ -134,14 +133,14 @@ fn results_are_right_past_65535_groups_and_lavapipes_loop_limit() {
 fn the_longest_loops_of_the_serial_shaders_are_not_cut_short() {
     with_gpu(|gpu| {
         // Each thread of the reduction gets as many tiles as it ever does, word by word.
-        let tuning = Tuning { reduce_groups: 1, ..Tuning::of(DeviceKind::Software) };
+        let tuning = Tuning::of(DeviceKind::Software).with("reduce.groups=1").unwrap();
         run_all(&lowered(gpu, |own| own.with_tuning(tuning)), 5_000_000, 1);
     });
 }
 
 #[test]
 fn only_a_cpu_driver_refuses_loops_that_lavapipe_could_cut_short() {
-    let is_cpu = Gpu::headless().unwrap().capabilities().fitted_tuning().serial_tile.is_some();
+    let is_cpu = Gpu::headless().unwrap().capabilities().fitted_tuning().is_serial();
     with_gpu(|gpu| {
         let capabilities = gpu.capabilities().with_tuning(Tuning::of(DeviceKind::Hopper));
         let program = Program::new(gpu, Graph::new("foreign", capabilities));

@@ -54,15 +54,20 @@ fn compact_then_scan_and_reduce_run_in_one_submission_whatever_ran_before() {
 #[test]
 fn a_transient_that_outgrows_one_buffer_creates_no_pipeline() {
     type Add = fn(&mut Graph, [View<u32>; 3]) -> ashsift::Result<()>;
-    let operations: [Add; 3] = [
+    let operations: [Add; 4] = [
         |graph, [input, output, _]| graph.copy(input, output),
         |graph, [input, output, _]| graph.add(Scan::sum(input, output)),
         |graph, [input, output, count]| graph.add(Compact::new(&input, &input, output, count)),
+        |graph, [input, output, count]| {
+            let input = input.limited_by(graph.parameter("live")?)?;
+            graph.add(Compact::new(&input, &input, output, count))
+        },
     ];
     for add in operations {
-        for lengths in [[100, 5000], [5000, 100]] {
+        for lengths in [[100, 50_000], [50_000, 100]] {
             with_gpu(|gpu| {
-                let gpu = lowered(gpu, |own| own.with_buffer_bytes(1 << 13).with_tuning(tiny_tuning(false)));
+                let gpu = lowered(gpu, |own| own.with_buffer_bytes(0).with_tuning(tiny_tuning(false)));
+                assert!(gpu.capabilities().buffer_bytes() < 50_000 * 4);
                 let created = lengths.map(|len| {
                     let mut graph = Graph::new("sizes", gpu.capabilities());
                     let views = [len, len, 1].map(|len| graph.transient("words", len).unwrap());

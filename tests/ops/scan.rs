@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use ashsift::unstable::{LookBack, Tuning};
+use ashsift::unstable::{LookBackTuning, Tuning};
 use ashsift::{Gpu, Reduce, Scalar, Scan, View};
 use proptest::prelude::*;
 
@@ -139,7 +139,7 @@ fn every_operator_scans_with_and_without_segments() {
         run(gpu, operator, &values(operator, 9000), None);
     }
     with_gpu(|gpu| {
-        for tuning in [tiny_tuning(false), Tuning { look_back: None, ..tiny_tuning(true) }] {
+        for tuning in [tiny_tuning(false), tiny_tuning(true).with("look_back.enabled=0").unwrap()] {
             let gpu = &lowered(gpu, |own| own.with_tuning(tuning));
             try_operator(gpu, &F32_SUM);
             [U32_MIN, U32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
@@ -156,8 +156,16 @@ fn the_fallback_gives_the_same_result_when_tiles_never_publish() {
         for (threads, serial, chain, tickets, withhold) in
             [(8, false, 1, false, 3), (8, false, 2, true, 1), (8, true, 1, true, 2), (128, false, 4, false, 3)]
         {
-            let look_back =
-                Some(LookBack { threads, min_tiles: 0, chain, spare_groups: 0, tickets, polls: 2, withhold });
+            let look_back = LookBackTuning {
+                enabled: true,
+                threads,
+                min_tiles: 0,
+                chain,
+                spare_groups: 0,
+                tickets,
+                polls: 2,
+                withhold,
+            };
             let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(serial) }));
             let len = threads as usize * 32 * 40 + 1;
             // About one tile in three has a start.

@@ -1,6 +1,6 @@
 //! Seeded random devices, lengths, chunkings and flags.
 
-use ashsift::unstable::{Board, DeviceKind, LookBack, Tuning};
+use ashsift::unstable::{DeviceKind, Tuning};
 use ashsift::{Capabilities, Flags, Gpu, View};
 use bytemuck::Pod;
 use proptest::prelude::*;
@@ -9,32 +9,15 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use crate::support::rig::{Cut, Rig};
 use crate::support::{lowered, random_flags, with_gpu};
 
-/// Few enough threads that tens of thousands of elements reach every level of every algorithm.
+/// The tiny column, for the shaders of a GPU or for their twins.
 pub fn tiny_tuning(serial: bool) -> Tuning {
-    Tuning {
-        threads: 8,
-        serial_tile: serial.then_some(64),
-        copy_threads: 8,
-        copy_quads: 2,
-        chunk_turns: 2,
-        direct_tiles: 3,
-        board: (!serial).then_some(Board { threads: 8, groups: 10, reduce_tiles: 60, polls: 50 }),
-        flat_tiles: 12,
-        reverse: !serial,
-        indirect_groups: 2,
-        reduce_groups: 20,
-        compact_threads: 8,
-        look_back: Some(LookBack {
-            threads: 8,
-            min_tiles: 20,
-            chain: if serial { 1 } else { 5 },
-            spare_groups: 1,
-            tickets: true,
-            polls: 4,
-            withhold: 0,
-        }),
-        ..Tuning::of(DeviceKind::Other)
-    }
+    let tiny = Tuning::of(DeviceKind::Tiny);
+    if serial { tiny.with("tiles.serial=64, tiles.reverse=0, look_back.chain=1").unwrap() } else { tiny }
+}
+
+/// The device with the tiny column for a GPU, and `changes` to that.
+pub fn tiny_with(gpu: &Gpu, changes: &str) -> Gpu {
+    lowered(gpu, |own| own.with_tuning(tiny_tuning(false).with(changes).unwrap()))
 }
 
 /// A way to lower a device.

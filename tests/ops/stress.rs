@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ashsift::unstable::{Board, LookBack, Tuning};
 use ashsift::{Buffer, Compact, FlagOffsets, Gpu, Graph, Import, Job, Program, Reduce, Scan, View};
 
 use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
@@ -156,19 +155,9 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
         });
         let _stop = Stop(&stop);
         with_gpu(|gpu| {
-            let own = gpu.capabilities().fitted_tuning();
-            let board = own.board.unwrap_or(Board { threads: 128, groups: 384, reduce_tiles: 384, polls: 1024 });
+            let usual = gpu.capabilities().fitted_tuning().with("board.groups=384, look_back.min_tiles=0").unwrap();
             // Without patience, workgroups really do fall back on each other.
-            let hasty = Tuning {
-                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, polls: 1, ..own }),
-                board: Some(Board { polls: 1, ..board }),
-                ..own
-            };
-            let usual = Tuning {
-                look_back: own.look_back.map(|own| LookBack { min_tiles: 0, ..own }),
-                board: Some(board),
-                ..own
-            };
+            let hasty = usual.with("board.polls=1, look_back.polls=1").unwrap();
             std::thread::scope(|scope| {
                 for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
                     for (path, len) in [("look back", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {

@@ -19,18 +19,16 @@ fn accesses(plan: &Plan) -> Vec<Access> {
     for (batch, nodes) in plan.batches.iter().map(|batch| &batch.nodes).enumerate() {
         for &node in nodes {
             // An update is a read and a write, which different barriers may order.
-            let halves = |(range, uses): (_, Use)| {
-                [(range, uses.only(Use::COMPUTE_WRITE)), (range, uses.without(Use::COMPUTE_WRITE))]
-            };
-            for (range, uses) in plan.graph.nodes[node].accesses().flat_map(halves).filter(|(_, uses)| !uses.is_empty())
-            {
-                let (home, base) = plan.layout.places[range.resource.index].unwrap();
+            let own = plan.graph.nodes[node].accesses.iter();
+            for (range, uses) in own.flat_map(|access| access.uses.singles().map(|uses| (access.range, uses))) {
+                let (home, base) = plan.memory.places[range.resource.index].unwrap();
+                let within = plan.graph.resources[range.resource.index].within;
                 let start = base + range.offset;
                 let lead = if matches!(home, Home::Import(_)) { start.min(alignment - 4) } else { start % alignment };
                 accesses.push(Access {
                     node,
                     batch,
-                    resource: range.resource.index,
+                    resource: within.unwrap_or(range).resource.index,
                     home,
                     bytes: start - lead..base + range.end(),
                     uses,
@@ -41,16 +39,16 @@ fn accesses(plan: &Plan) -> Vec<Access> {
     accesses
 }
 
-/// Whether the stages of `mask` include those of `uses`.
-fn has_stages(mask: Use, uses: Use) -> bool {
-    let has_compute = |uses: Use| !uses.without(Use::INDIRECT_COMMAND).is_empty();
-    (has_compute(mask) || !has_compute(uses)) && mask.contains(uses.only(Use::INDIRECT_COMMAND))
+/// Whether the stages of `mask` include that of `uses`.
+fn has_stage(mask: Use, uses: Use) -> bool {
+    let stages = [Use::COMPUTE | Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND, Use::TRANSFER_READ | Use::TRANSFER_WRITE];
+    stages.into_iter().any(|stage| stage.contains(uses) && !mask.only(stage).is_empty())
 }
 
 fn orders(barrier: &Barrier, earlier: Use, later: Use) -> bool {
-    let executes = has_stages(barrier.waits_for, earlier) && has_stages(barrier.blocks, later);
-    let publishes = barrier.makes_available.contains(Use::COMPUTE_WRITE) && barrier.makes_visible.contains(later);
-    executes && (publishes || !earlier.contains(Use::COMPUTE_WRITE))
+    let executes = has_stage(barrier.waits_for, earlier) && has_stage(barrier.blocks, later);
+    let publishes = barrier.makes_available.contains(earlier) && barrier.makes_visible.contains(later);
+    executes && (publishes || !earlier.writes())
 }
 
 /// The first way in which running the plan could differ from running its nodes one by one.
@@ -68,8 +66,8 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
 
     for earlier in &accesses {
         if let Home::Scratch(buffer) = earlier.home
-            && (earlier.bytes.end > plan.layout.scratch[buffer]
-                || plan.layout.scratch[buffer] > plan.graph.capabilities().buffer_bytes)
+            && (earlier.bytes.end > plan.memory.scratch[buffer]
+                || plan.memory.scratch[buffer] > plan.graph.capabilities().buffer_bytes)
         {
             return Some(format!("node {} reaches past its scratch buffer, or that is too large", earlier.node));
         }
@@ -87,7 +85,7 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
             } else if lifetime(earlier.resource).1 >= lifetime(later.resource).0 {
                 return Some(format!("{} use transients that share memory while both are alive", pair()));
             }
-            let conflicts = (earlier.uses | later.uses).contains(Use::COMPUTE_WRITE);
+            let conflicts = (earlier.uses | later.uses).writes();
             let mut between = (earlier.batch + 1..=later.batch).map(|batch| &plan.batches[batch].barrier);
             if conflicts && !between.any(|barrier| orders(barrier, earlier.uses, later.uses)) {
                 return Some(format!("no barrier orders {}", pair()));

@@ -86,8 +86,8 @@ fn one_fill_clears_all_zeroed_transients_first() {
 example: 3 dispatches, 1 barrier, 296 bytes of scratch
   clear/fill x1: [] -> [zeroed]
 barrier: compute write -> compute read
-  copy/copy x1: [zeroed] -> [a]
-  copy/copy x1: [zeroed] -> [b]
+  copy/copy x1: [zeros] -> [a]
+  copy/copy x1: [zeros] -> [b]
 ";
     assert_eq!(text(graph), want);
 }

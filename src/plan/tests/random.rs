@@ -3,14 +3,26 @@
 use fastrand::Rng;
 
 use super::checker::find_hazard;
-use crate::abi::Push;
 use crate::capabilities::Capabilities;
-use crate::graph::{Access, Builtin, Dispatch, Graph, Groups, Range, ResourceKind, Slot, Use, View};
+use crate::graph::{Graph, Node, Range, RangeAccess, ResourceKind, Use, View};
 use crate::ops::{Compact, FlagOffsets, Reduce, Scan};
 use crate::plan::{Barrier, Plan};
 use crate::tuning::{DeviceKind, Tuning};
 
-/// Passes that touch any ranges in any way.
+const USES: [Use; 10] = [
+    Use::COMPUTE_WRITE,
+    Use::COMPUTE_WRITE,
+    Use::COMPUTE,
+    Use::TRANSFER_WRITE,
+    Use::COMPUTE_READ,
+    Use::COMPUTE_READ,
+    Use::COMPUTE_READ,
+    Use::COMPUTE_UNIFORM,
+    Use::INDIRECT_COMMAND,
+    Use::TRANSFER_READ,
+];
+
+/// Nodes that declare any accesses to any ranges, whatever their command does.
 fn random_passes(random: &mut Rng) -> Graph {
     let mut graph = Graph::new("passes", Capabilities::floor().with_buffer_bytes(0));
     let resources: Vec<_> = (0..random.usize(1..10))
@@ -23,36 +35,21 @@ fn random_passes(random: &mut Rng) -> Graph {
             graph.add_resource("resource", random.u64(3..12_000) * 4, kind).unwrap()
         })
         .collect();
-    let commands = graph.scratch("commands", 200).unwrap();
     let part = |random: &mut Rng, whole: Range| {
         let words = (whole.bytes / 4) as u32;
         let first = random.u32(..words);
         let most = 1 << random.u32(..15);
         whole.words(first, random.u32(1..=(words - first).min(most)))
     };
-    let shader = Builtin::Copy.shader(&graph.capabilities().tuning());
+    let word = graph.import::<u32>("word", 1).unwrap();
+    graph.fill(word, 0).unwrap();
 
     for _ in 0..random.usize(1..40) {
-        let dispatch = |_| {
-            let groups = if random.u8(..5) == 0 {
-                Groups::Indirect(commands.words(random.u32(..197), 3))
-            } else {
-                Groups::Direct([1; 3])
-            };
-            let mut dispatch = Dispatch::new(Push::default(), groups);
-            for binding in 0..random.u32(1..4) {
-                let accesses: &[_] = if binding == 0 {
-                    &[Access::Write, Access::Update]
-                } else {
-                    &[Access::Read, Access::Read, Access::Uniform]
-                };
-                let whole = if random.u8(..8) == 0 { commands } else { *random.choice(&resources).unwrap() };
-                dispatch.bind(Slot::new(binding, *random.choice(accesses).unwrap()), part(random, whole));
-            }
-            dispatch
-        };
-        let dispatches: Vec<_> = (0..1 + graph.nodes.len() % 2).map(dispatch).collect();
-        graph.add_pass("pass", shader.clone(), dispatches);
+        let accesses = (0..random.u32(1..6)).map(|_| {
+            let whole = *random.choice(&resources).unwrap();
+            RangeAccess { range: part(random, whole), uses: *random.choice(&USES).unwrap(), is_exact: false }
+        });
+        graph.nodes.push(Node { accesses: accesses.collect(), ..graph.nodes[0].clone() });
     }
     graph
 }
@@ -121,11 +118,8 @@ fn removing_or_narrowing_any_one_barrier_is_caught() {
         assert_eq!(find_hazard(&plan), None);
         for batch in 1..plan.batches.len() {
             let whole = plan.batches[batch].barrier;
-            let uses = [Use::COMPUTE_READ, Use::COMPUTE_WRITE, Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND];
-            let narrowed = uses
-                .into_iter()
-                .filter(|one| whole.makes_visible.contains(*one))
-                .map(|one| Barrier { makes_visible: whole.makes_visible.without(one), ..whole });
+            let narrowed = whole.makes_visible.singles();
+            let narrowed = narrowed.map(|one| Barrier { makes_visible: whole.makes_visible.without(one), ..whole });
             for weaker in narrowed.chain([Barrier::EMPTY]) {
                 plan.batches[batch].barrier = weaker;
                 assert!(find_hazard(&plan).is_some(), "seed {seed}: batch {batch} would do with {weaker:?}:\n{plan}");

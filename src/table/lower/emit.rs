@@ -11,7 +11,7 @@ use crate::table::{ElementType, shader};
 
 impl Lowering<'_> {
     pub(super) fn emit(&mut self) -> Result<()> {
-        for phase in schedule::phases(&self.steps, &self.roots, shader::bindings(&self.graph.capabilities())) {
+        for phase in schedule::phases(&self.steps, &self.roots, shader::BINDINGS) {
             for group in &phase.groups {
                 self.add_kernels(group)?;
             }

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use super::Lowering;
 use super::schedule::Group;
-use crate::abi::option;
 use crate::error::{Error, Result};
-use crate::graph::{Dispatch, Elements, Extent, Range, Slot, Spread, Tiling};
+use crate::graph::{Elements, Extent, Range, Slot, Spread, Tiling, Values};
 use crate::table::shader::{self, Bound, Generated};
 use crate::table::step::Work;
 
@@ -58,30 +57,23 @@ impl Lowering<'_> {
         let views: Vec<_> = generated.bound.iter().filter_map(cut_for).collect();
         let rows = self.steps[outputs[0]].shape.rows;
         let extent = Extent { len: rows.len, limit: self.count_of(rows) };
-        let tiling = Tiling::new(&capabilities, &views, extent, generated.tile);
+        let tiling = Tiling::new(self.graph, &views, extent, generated.tile)?;
 
         let places = self.places(&generated, &tiling)?;
         let steps = &self.steps;
         // Compact then starts on the rows that were touched last, which are still in the cache.
-        let reverse = capabilities.tuning().reverse && outputs.iter().any(|step| self.bits.contains_key(step));
-        let dispatches = tiling.dispatches(self.graph, Spread::EVEN, |piece, dispatch| {
-            dispatch.option(option::REVERSE, reverse);
-            for (slot, place) in &places {
-                let words = match place {
-                    Place::Rows(step) => {
-                        steps[*step].stored.as_ref().and_then(|rows| rows.range(piece.first, piece.len))
-                    }
-                    Place::Fixed(words) => *words,
-                    Place::Pieces(ranges) => Some((ranges[piece.index], 0)),
-                };
-                bind(dispatch, *slot, words);
-            }
-        })?;
-        self.graph.add_pass("rows", generated.shader, dispatches);
-        Ok(())
+        let reverse = capabilities.tuning().tiles.reverse && outputs.iter().any(|step| self.bits.contains_key(step));
+        tiling.add_pass(self.graph, "rows", (generated.shader, Spread::EVEN), |piece| {
+            let words = places.iter().map(|place| match place {
+                Place::Rows(step) => steps[*step].stored.as_ref().and_then(|rows| rows.range(piece.first, piece.len)),
+                Place::Fixed(words) => *words,
+                Place::Pieces(ranges) => Some((ranges[piece.index], 0)),
+            });
+            call(words, reverse)
+        })
     }
 
-    fn places(&mut self, generated: &Generated, tiling: &Tiling) -> Result<Vec<(Slot, Place)>> {
+    fn places(&mut self, generated: &Generated, tiling: &Tiling) -> Result<Vec<Place>> {
         let mut place = |bound: &Bound| {
             Ok(match *bound {
                 Bound::Rows(step) => Place::Rows(step),
@@ -94,7 +86,7 @@ impl Lowering<'_> {
                 Bound::Flags(step) => Place::Pieces(self.make_room_for_flags(step, tiling)?),
             })
         };
-        generated.bound.iter().map(|(slot, bound)| Ok((*slot, place(bound)?))).collect()
+        generated.bound.iter().map(|(_, bound)| place(bound)).collect()
     }
 
     /// Each piece starts a word of its own, so that no two write the same.
@@ -120,9 +112,12 @@ impl Lowering<'_> {
     }
 }
 
-/// Binds `words`, and tells `SKEW` in `rows.glsl` at which of their bytes the data starts.
-fn bind(dispatch: &mut Dispatch, slot: Slot, words: Option<(Range, u32)>) {
-    if let Some((range, skew)) = words {
-        dispatch.bind(slot, range).push.extra[0] |= skew << (2 * slot.binding);
+/// Binds each of `words`, and tells `SKEW` in `rows.glsl` at which of their bytes the data starts.
+fn call(words: impl Iterator<Item = Option<(Range, u32)>>, reverse: bool) -> Values {
+    let (mut ranges, mut skews) = (Vec::new(), 0);
+    for words in words {
+        ranges.push(words.map(|(range, _)| range));
+        skews |= words.map_or(0, |(_, skew)| skew) << (2 * ranges.len());
     }
+    Values { ranges, push: vec![skews], options: vec![reverse] }
 }

@@ -1,7 +1,7 @@
 // One workgroup computes one tile of rows.
 void main() {
     uint group = gl_WorkGroupID.x;
-    base = (has(OPTION_REVERSE) ? gl_NumWorkGroups.x - 1u - group : group) * TILE;
+    base = (has(REVERSE) ? gl_NumWorkGroups.x - 1u - group : group) * TILE;
     live = min(excess(this_piece().len, base), TILE);
     if (live == 0u) return;
     prepare();

@@ -8,8 +8,9 @@ mod outputs;
 use self::code::Code;
 use self::outputs::Outputs;
 use super::step::Step;
+use crate::abi::{self, FLOOR_BINDINGS};
 use crate::capabilities::Capabilities;
-use crate::graph::{self, Shader, Slot, slot};
+use crate::graph::{self, Shader, Slot};
 
 /// Flags are gathered into words within a workgroup.
 const MIN_THREADS: u32 = 32;
@@ -40,9 +41,7 @@ pub(super) enum Bound {
 }
 
 /// How many inputs and outputs one kernel can have, besides its limit and its literals.
-pub(super) fn bindings(capabilities: &Capabilities) -> usize {
-    capabilities.bindings() - 2
-}
+pub(super) const BINDINGS: usize = FLOOR_BINDINGS - 2;
 
 /// The kernel that computes `members` and stores `outputs`. Every other step that it reads, and
 /// every output but flags, has its place in memory.
@@ -50,7 +49,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
     let tuning = capabilities.tuning();
     let mut code = Code::new(steps);
     members.iter().for_each(|&step| code.compute(step));
-    let outputs = Outputs::new(&mut code, outputs, tuning.serial_tile.is_some());
+    let outputs = Outputs::new(&mut code, outputs, tuning.is_serial());
 
     let cost = members.iter().map(|&step| steps[step].cost(steps)).sum::<usize>() + code.loads + outputs.results;
     let words = (code.loads + code.fetches).max(outputs.results) as u32;
@@ -63,7 +62,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
     let source = format!(
         "#version 450\n\
          #extension GL_GOOGLE_include_directive : require\n\
-         {customs}\
+         {customs}{header}\
          #define GROUP {threads}u\n\
          #define ROWS {rows}\n\
          #define CONSECUTIVE {consecutive}\n\
@@ -77,7 +76,8 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          void flush() {{\n{flush}}}\n\
          {MAIN}",
         customs = code.customs,
-        consecutive = u32::from(tuning.serial_tile.is_some()),
+        header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
+        consecutive = u32::from(tuning.is_serial()),
         loads = code.loads.max(1),
         results = outputs.results,
         declarations = code.declarations,
@@ -87,7 +87,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
         store = outputs.store,
         flush = outputs.flush,
     );
-    let slots = [slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
+    let slots = [Slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
     let shader = Shader { code: graph::Code::Glsl(source.into()), slots, constants: Vec::new() };
     Generated { shader, tile: threads * rows, bound: code.bound, literals: code.literals }
 }

@@ -1,5 +1,5 @@
 // Which rows a thread has, and the ways in which they are read and written.
-#include "piece.glsl"
+#include "lib/piece.glsl"
 
 layout(local_size_x = GROUP) in;
 
@@ -23,7 +23,7 @@ bool is_live(uint nth) {
 }
 
 // The byte of a binding's first word at which its data starts.
-#define SKEW(NAME) (pc.extra[0] >> (2u * BINDING_##NAME) & 3u)
+#define SKEW(NAME) (pc.skews >> (2u * BINDING_##NAME) & 3u)
 #define FROM_BYTE(NAME, at) (WORD(NAME, (SKEW(NAME) + (at)) / 4u) >> (SKEW(NAME) + (at)) % 4u * 8u)
 #define LOW_BYTES(count) ((1u << 8u * (count)) - 1u)
 

@@ -7,7 +7,7 @@ mod elements;
 mod errors;
 mod flags;
 
-use ashsift::unstable::{DeviceKind, GridTuning, Tuning};
+use ashsift::unstable::{DeviceKind, Tuning};
 use ashsift::{Gpu, impl_element};
 use bytemuck::{Pod, Zeroable};
 
@@ -24,9 +24,8 @@ fn with_each_tuning(test: impl Fn(&Gpu)) {
 }
 
 fn with_rows(gpu: &Gpu) -> Gpu {
-    let tuning = Tuning::of(DeviceKind::Other);
-    let grid = GridTuning { threads: 64, cells: 3, min_groups: 0, ..tuning.grid };
-    lowered(gpu, |capabilities| capabilities.with_tuning(Tuning { grid, ..tuning }))
+    let tuning = Tuning::of(DeviceKind::Other).with("grid.threads=64, grid.cells=3, grid.min_groups=0").unwrap();
+    lowered(gpu, |capabilities| capabilities.with_tuning(tuning))
 }
 
 /// Chunks that start at `at`, the first of them `misalignment` words past an aligned address.

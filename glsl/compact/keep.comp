@@ -1,0 +1,130 @@
+// Moves the elements that a tile of a mask keeps to their place in the output.
+//
+// Workgroups along y share a tile of wider elements than a word.
+#pragma reads INPUT
+#pragma reads START // if bound, the position of the first element that is kept
+#pragma writes OUTPUT // one window of the whole output; what lands elsewhere is dropped
+#pragma writes COUNT // if bound, the last tile writes the position after the last element
+#pragma writes PASSED // if bound, the last tile writes how many the mask keeps
+#pragma push window_first // the first position that OUTPUT holds
+#pragma push window_end // the position after its last
+#pragma push room // positions in the whole output
+#pragma constant uint WIDTH // words in an element; 0 to write indices, with no INPUT
+#define POOL_WORDS (WIDTH > 1u ? 4u : 8u)
+#include "compact/landing.glsl"
+#include "mask/mask.glsl"
+
+TILE_LOADER(INPUT)
+
+// Up to this many kept elements, listing them is faster than loading every one.
+const uint SPARSE = TILE / 8u;
+
+// For a tile of single words that all land. It is loaded whole. As many rows at a time as fit the
+// pool are packed together there, so that consecutive threads write consecutive words.
+void move_staged(Tile tile, Mask mask, uint target) {
+    uvec4 quads[ROWS];
+    if (WIDTH != 0u) load_INPUT(tile, 0u, quads);
+    barrier();
+    put_pair(thread, mask.bits, mask.rank);
+    barrier();
+    uint kept = 0u, ranks[ROWS];
+    uint row_ranks[ROWS + 1u]; // at which each row starts
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
+        uvec2 owner = get_pair(quad_of(row) / ROWS);
+        uint first_bit = 4u * (thread % ROWS);
+        kept |= (owner.x >> first_bit & 15u) << (4u * row);
+        ranks[row] = owner.y + bitCount(owner.x & ((1u << first_bit) - 1u));
+        row_ranks[row] = get_pair(row * THREADS / ROWS).y;
+        if (WIDTH == 0u) quads[row] = pc.first + tile.start + quad_of(row) * 4u + uvec4(0u, 1u, 2u, 3u);
+    }
+    row_ranks[ROWS] = mask.count;
+
+    const uint AT_ONCE = POOL_WORDS / 4u;
+    [[unroll]] for (uint first = 0u; first < ROWS; first += AT_ONCE) {
+        barrier();
+        [[unroll]] for (uint each = 0u; each < AT_ONCE; each++) {
+            uint row = first + each, rank = ranks[row] - row_ranks[first];
+            [[unroll]] for (uint i = 0u; i < 4u; i++) {
+                if ((kept >> (4u * row + i) & 1u) != 0u) pool[rank++] = quads[row][i];
+            }
+        }
+        barrier();
+        uint count = row_ranks[first + AT_ONCE] - row_ranks[first];
+        for (uint at = thread; at < count; at += THREADS) WORD(OUTPUT, target + row_ranks[first] + at) = pool[at];
+    }
+}
+
+// Moves the first `count` elements that the pool lists to the positions from `target` on.
+void move_words(uint count, uint target) {
+    const uint LOADS = 8u;
+    uint words = count * WORDS;
+    for (uint base = thread; base < words; base += THREADS * LOADS) {
+        uint fetched[LOADS];
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            uint at = base + i * THREADS;
+            fetched[i] = at < words ? fetch(pool[padded(at / WORDS)], at % WORDS) : 0u;
+        }
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            if (base + i * THREADS < words) WORD(OUTPUT, target * WORDS + base + i * THREADS) = fetched[i];
+        }
+    }
+}
+
+// The quads in an element, or 0 if it is not made of whole ones.
+const uint QUADS = WIDTH % 4u == 0u ? WIDTH / 4u : 0u;
+
+// The same for such elements, where both views are aligned.
+void move_quads(uint count, uint target) {
+    const uint LOADS = 4u;
+    uint each = max(QUADS, 1u), quads = count * each;
+    for (uint base = thread; base < quads; base += THREADS * LOADS) {
+        uvec4 fetched[LOADS];
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            uint at = min(base + i * THREADS, quads - 1u);
+            fetched[i] = QUAD(INPUT, pool[padded(at / each)] * each + at % each);
+        }
+        [[unroll]] for (uint i = 0u; i < LOADS; i++) {
+            if (base + i * THREADS < quads) QUAD(OUTPUT, target * each + base + i * THREADS) = fetched[i];
+        }
+    }
+}
+
+// The kept elements are listed in shared memory, as many at a time as fit. Consecutive threads
+// then write consecutive words, and only kept elements are read.
+void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
+    uint share = div_ceil(landing.count, gl_NumWorkGroups.y);
+    uint begin = landing.begin + gl_WorkGroupID.y * share;
+    uint end = min(begin + share, landing.begin + landing.count);
+    for (; begin < end; begin += POOL_SIZE) {
+        uint stop = min(begin + POOL_SIZE, end);
+        barrier();
+        for (; bits != 0u && rank < stop; bits &= bits - 1u, rank++) {
+            if (rank >= begin) pool[padded(rank - begin)] = tile.start + thread * THREAD_ELEMENTS + findLSB(bits);
+        }
+        barrier();
+        uint target = landing.target + begin - landing.begin;
+        if (QUADS != 0u && ALIGNED(INPUT) && ALIGNED(OUTPUT)) {
+            move_quads(stop - begin, target);
+        } else {
+            move_words(stop - begin, target);
+        }
+    }
+}
+
+void main() {
+    Tile tile = this_tile();
+    if (!sign_in(tile)) return;
+
+    uint start = start_position();
+    Mask mask = read_mask(tile);
+    place(tile, mask);
+    if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, mask.before + mask.count);
+
+    Landing landing = landing_of(start, mask.before, mask.count);
+    if (landing.count == 0u) return;
+    if (WORDS == 1u && landing.count == mask.count && mask.count > SPARSE) {
+        move_staged(tile, mask, landing.target);
+    } else {
+        move_listed(tile, mask.bits, mask.rank, landing);
+    }
+}

@@ -1,0 +1,60 @@
+// Turns a tile of a mask into offsets.
+//
+// An offset is the count before its word of the mask plus the bits below it, so the pass does
+// little but write. A tile with a flag above 1 is summed from the flags' words.
+#pragma reads FLAG_WORDS // the caller's, with SUMMED
+#pragma reads START // if bound, it is added to every result
+#pragma writes OFFSETS
+#pragma writes TOTAL // if bound, the last tile writes it
+#pragma option INCLUSIVE // each offset includes its own flag
+#define POOL_WORDS 4u
+#include "mask/mask.glsl"
+#include "lib/store.glsl"
+
+TILE_STORER(OFFSETS)
+
+void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
+    barrier();
+    put_pair(thread, own_bits, own_offset);
+    barrier();
+    uint own_bit = uint(has(INCLUSIVE));
+    uvec4 quads[ROWS];
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
+        uint quad = quad_of(row);
+        uvec2 word = get_pair(quad / ROWS);
+        uint first_bit = 4u * (quad % ROWS);
+        uint offset = word.y + bitCount(word.x & ((1u << first_bit) - 1u));
+        uvec4 set = uvec4(word.x >> first_bit) >> uvec4(0u, 1u, 2u, 3u) & 1u;
+        quads[row] = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit;
+    }
+    store_OFFSETS(tile, false, quads);
+}
+
+void main() {
+    Tile tile = this_tile();
+    if (!sign_in(tile)) return;
+
+    uint start = IS_BOUND(START) ? WORD(START, 0u) : 0u;
+    Mask mask = read_mask(tile);
+    uint first = tile.start + thread * THREAD_ELEMENTS;
+    uint end = min(first + THREAD_ELEMENTS, tile.start + tile.len);
+    if (mask.wide) {
+        uint owned = 0u;
+        for (uint at = first; at < end; at++) owned += WORD(FLAG_WORDS, at);
+        Scanned owners = workgroup_scan_values(owned, 0u);
+        mask.rank = owners.before.value;
+        mask.count = owners.total.value;
+    }
+    place(tile, mask);
+    if (tile.last && thread == 0u && IS_BOUND(TOTAL)) WORD(TOTAL, 0u) = start + mask.before + mask.count;
+
+    uint offset = start + mask.before + mask.rank;
+    if (mask.wide) {
+        for (uint at = first; at < end; at++) {
+            WORD(OFFSETS, at) = offset;
+            offset += WORD(FLAG_WORDS, at);
+        }
+    } else {
+        write_from_bits(tile, mask.bits, offset);
+    }
+}

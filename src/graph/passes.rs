@@ -1,0 +1,117 @@
+//! How an operation adds passes, and chooses among its ways of doing so.
+
+use std::sync::Arc;
+
+use super::{Command, Dispatch, Graph, Launch, Node, Range, Shader};
+use crate::error::{Error, Result};
+use crate::tuning::Tuning;
+
+/// The most dispatches in one graph. Each takes a descriptor set in every job.
+const MAX_DISPATCHES: u64 = 1_000_000;
+
+/// A shader with its constants. `build.rs` makes one for each shader in `glsl/`.
+pub(crate) trait Variant {
+    /// What each of its dispatches is given.
+    type Call: Into<Values>;
+
+    fn shader(self, tuning: &Tuning) -> Shader;
+}
+
+/// A call, as lists in the order of its shader's declarations.
+#[derive(Default)]
+pub(crate) struct Values {
+    /// For each binding after the limit's.
+    pub ranges: Vec<Option<Range>>,
+    pub push: Vec<u32>,
+    pub options: Vec<bool>,
+}
+
+/// A shader that is generated at run time.
+impl Variant for Shader {
+    type Call = Values;
+
+    fn shader(self, _: &Tuning) -> Shader {
+        self
+    }
+}
+
+impl Graph {
+    /// Adds a pass to the open operation. The calls' writes must be disjoint or atomic.
+    pub(crate) fn add_pass<V: Variant>(
+        &mut self,
+        name: &str,
+        variant: V,
+        calls: impl IntoIterator<Item = (Launch, V::Call)>,
+    ) -> Result<()> {
+        let shader = variant.shader(&self.tuning);
+        let calls = calls.into_iter().take(if self.is_rehearsing { 0 } else { usize::MAX });
+        let dispatches = calls.filter_map(|(launch, call)| launch.dispatch(&shader, call.into())).collect();
+        self.add_dispatches(name, shader, dispatches)
+    }
+
+    /// Adds a node. Even if there is no dispatch, the program creates the shader's pipeline.
+    pub(crate) fn add_dispatches(&mut self, name: &str, shader: Shader, dispatches: Vec<Dispatch>) -> Result<()> {
+        let shader = self.share(shader);
+        if dispatches.is_empty() || self.is_rehearsing {
+            return Ok(());
+        }
+        self.check_dispatches(dispatches.len() as u64)?;
+        self.dispatches += dispatches.len();
+        if self.open.is_empty() {
+            // `Operation::add_to` was called directly, and every node's time must go to an operation.
+            self.operations.push(name.to_owned());
+        }
+        let (command, operation) = (Command { shader, dispatches }, self.operations.len() - 1);
+        self.nodes.push(Node { label: self.path(name), operation, accesses: command.accesses(), command });
+        Ok(())
+    }
+
+    /// Checks that the graph has room for `more` dispatches, before any time goes into making them.
+    pub(crate) fn check_dispatches(&self, more: u64) -> Result<()> {
+        let needed = more.saturating_add(self.dispatches as u64);
+        if needed <= MAX_DISPATCHES {
+            return Ok(());
+        }
+        Err(Error::too_large(format!(
+            "the graph would have {needed} dispatches or more, but one holds at most {MAX_DISPATCHES}; \
+             use fewer chunks or elements, or build it for the Gpu's own capabilities"
+        )))
+    }
+
+    /// Runs `build` if `condition` holds, and otherwise *rehearses* it: it runs on no elements, and
+    /// leaves only its shaders. Whatever depends on a length goes through here, so that the same
+    /// graph at another size finds all its pipelines in the cache.
+    pub(crate) fn when<R>(&mut self, condition: bool, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<Option<R>> {
+        if condition {
+            return build(self).map(Some);
+        }
+        let (resources, was_rehearsing) = (self.resources.len(), std::mem::replace(&mut self.is_rehearsing, true));
+        let rehearsed = build(self);
+        self.is_rehearsing = was_rehearsing;
+        self.resources.truncate(resources);
+        rehearsed.map(|_| None)
+    }
+
+    /// Runs `build` for the `chosen` way, and [rehearses](Self::when) the other `ways`.
+    pub(crate) fn choose<W: Copy + PartialEq, R>(
+        &mut self,
+        ways: impl IntoIterator<Item = W>,
+        chosen: W,
+        mut build: impl FnMut(&mut Self, W) -> Result<R>,
+    ) -> Result<R> {
+        for way in ways.into_iter().filter(|way| *way != chosen) {
+            self.when(false, |graph| build(graph, way))?;
+        }
+        build(self, chosen)
+    }
+
+    fn share(&mut self, shader: Shader) -> Arc<Shader> {
+        if let Some(known) = self.known_shaders.get(&shader) {
+            return known.clone();
+        }
+        let shader = Arc::new(shader);
+        self.known_shaders.insert(shader.clone());
+        self.shaders.push((self.open.join("/"), shader.clone()));
+        shader
+    }
+}

@@ -1,0 +1,171 @@
+//! [`Compact`].
+
+mod passes;
+
+use bytemuck::Pod;
+
+pub(super) use self::passes::{Column, Placement};
+use super::mask::{Counting, Source};
+use crate::error::{Error, Result};
+use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
+
+const MAX_ELEMENT_BYTES: u64 = 256;
+
+/// Keeps, in order, the elements whose flag is nonzero, and counts them.
+///
+/// Elements are of any `Pod` type whose size is a multiple of 4 bytes, up to 256. The count can go
+/// straight into an indirect command, or limit the views of later operations.
+///
+/// ```
+/// use ashsift::{Compact, Gpu, Graph, Program};
+///
+/// let gpu = Gpu::headless()?;
+/// let mut graph = Graph::new("example", gpu.capabilities());
+/// let values = graph.constant("values", &[0.5f32, 1.5, 2.5, 3.5])?;
+/// let flags = graph.constant("flags", &[0, 1, 0, 1])?;
+/// let (kept, count) = (graph.import("kept", 4)?, graph.import("count", 1)?);
+/// graph.add(Compact::new(values, flags, kept, count))?;
+///
+/// let results = (gpu.buffer(4)?, gpu.buffer(1)?);
+/// Program::new(&gpu, graph)?.job()?.bind(kept, &results.0)?.bind(count, &results.1)?.run()?;
+/// assert_eq!(results.1.read()?, [2]);
+/// assert_eq!(results.0.slice(..2)?.read()?, [1.5, 3.5]);
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "an operation does nothing until it is added to a graph"]
+pub struct Compact {
+    flags: Flags,
+    columns: Vec<Column>,
+    count: View<u32>,
+    start: Option<View<u32>>,
+    passed: Option<View<u32>>,
+    bounded: bool,
+}
+
+impl Compact {
+    /// Writes the kept elements of `input` to `output`, and their number to `count`.
+    pub fn new<T: Pod>(
+        input: impl Into<View<T>>,
+        flags: impl Into<Flags>,
+        output: impl Into<View<T>>,
+        count: impl Into<View<u32>>,
+    ) -> Self {
+        Self::without_columns(flags.into(), count.into()).with_column(input, output)
+    }
+
+    /// Writes the indices of the nonzero flags to `indices`, and their number to `count`.
+    pub fn indices(flags: impl Into<Flags>, indices: impl Into<View<u32>>, count: impl Into<View<u32>>) -> Self {
+        Self::without_columns(flags.into(), count.into()).with_indices(indices)
+    }
+
+    pub(crate) fn without_columns(flags: Flags, count: View<u32>) -> Self {
+        Self { flags, columns: Vec::new(), count, start: None, passed: None, bounded: false }
+    }
+
+    /// Compacts another input by the same flags, which are scanned only once.
+    pub fn with_column<T: Pod>(self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        self.with_elements(input.into().elements, output.into().elements)
+    }
+
+    /// A column whose elements have no Rust type. They must be whole words, and alike on both sides.
+    pub(crate) fn with_elements(mut self, input: Elements, output: Elements) -> Self {
+        self.columns.push(Column { input: Some(input), output });
+        self
+    }
+
+    /// Also writes the index that each kept element had.
+    pub fn with_indices(mut self, indices: impl Into<View<u32>>) -> Self {
+        self.columns.push(Column { input: None, output: indices.into().elements });
+        self
+    }
+
+    /// Allows outputs that are shorter than the input. They receive the first elements that fit
+    /// the shortest of them, and the count is clamped to match.
+    ///
+    /// ```
+    /// # use ashsift::{Compact, Gpu, Graph, Program};
+    /// # let gpu = Gpu::headless()?;
+    /// let mut graph = Graph::new("example", gpu.capabilities());
+    /// let flags = graph.constant("flags", &[0, 1, 0, 1, 1])?;
+    /// let results = graph.import::<u32>("results", 4)?;
+    /// let (indices, count, passed) = (results.slice(..2)?, results.slice(2..3)?, results.slice(3..)?);
+    /// graph.add(Compact::indices(flags, indices, count).bounded().with_passed_count(passed))?;
+    ///
+    /// let buffer = gpu.buffer(4)?;
+    /// Program::new(&gpu, graph)?.job()?.bind(results, &buffer)?.run()?;
+    /// assert_eq!(buffer.read()?, [1, 3, 2, 3]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    pub fn bounded(self) -> Self {
+        Self { bounded: true, ..self }
+    }
+
+    /// Also writes how many flags were nonzero, whether or not their elements fitted. It does
+    /// not include the position of [`starting_at`](Self::starting_at).
+    pub fn with_passed_count(self, passed: impl Into<View<u32>>) -> Self {
+        Self { passed: Some(passed.into()), ..self }
+    }
+
+    /// Appends: the kept elements go from the position in `start` on, and the count includes
+    /// that position. It may be the count itself. Elements that no longer fit are dropped, and
+    /// the count is clamped to the output's length.
+    pub fn starting_at(self, start: impl Into<View<u32>>) -> Self {
+        Self { start: Some(start.into()), ..self }
+    }
+
+    /// What errors call each column's input and output.
+    fn column_names(&self) -> Vec<(String, String)> {
+        let name = |(index, column): (usize, &Column)| {
+            let suffix = if index == 0 { String::new() } else { format!(" of column {}", index + 1) };
+            let output = if column.input.is_some() { "output" } else { "indices" };
+            (format!("input{suffix}"), format!("{output}{suffix}"))
+        };
+        self.columns.iter().enumerate().map(name).collect()
+    }
+}
+
+impl Operation for Compact {
+    fn name(&self) -> &str {
+        "compact"
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        let names = self.column_names();
+        let mut arguments = Arguments::new(graph);
+        arguments.input("flags", &self.flags.elements)?;
+        for (column, (input_name, output_name)) in self.columns.iter().zip(&names) {
+            let bytes = column.output.bits / 8;
+            if bytes > MAX_ELEMENT_BYTES {
+                return Err(Error::too_large(format!(
+                    "{input_name:?} has elements of {bytes} bytes, but Compact moves at most {MAX_ELEMENT_BYTES}"
+                )));
+            }
+            if let Some(input) = &column.input {
+                arguments.input(input_name, input)?;
+            }
+            if self.bounded {
+                arguments.touch(output_name, &column.output, true)?;
+            } else {
+                arguments.output(output_name, &column.output, 0)?;
+            }
+        }
+        let count = arguments.result("count", &self.count)?;
+        let passed = self.passed.as_ref().map(|passed| arguments.result("passed count", passed)).transpose()?;
+        let mut start = self.start.as_ref().map(|start| arguments.start("start", start, count)).transpose()?;
+        let extent = arguments.finish()?;
+
+        if start == Some(count) {
+            start = Some(graph.snapshot("start", count)?);
+        }
+        let furthest = if start.is_some() { u32::MAX } else { extent.len };
+        let room = self.columns.iter().map(|column| column.output.len()).fold(furthest, u32::min);
+
+        let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
+        let (tuning, is_narrow) = (graph.tuning(), inputs.iter().all(|input| input.width() == 1));
+        let threads = if is_narrow { tuning.compact.threads } else { tuning.tiles.threads };
+        let placement = Placement { room, start, count, passed };
+        Source { flags: &self.flags.elements, counting: Counting::Nonzero, views: &inputs, extent, threads }
+            .with_mask(graph, |graph, mask| placement.keep(graph, mask, &self.columns))
+    }
+}

@@ -1,0 +1,119 @@
+//! [`Scan`].
+
+mod passes;
+
+use self::passes::Passes;
+use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
+use crate::error::Result;
+use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
+
+/// Gives each element the sum, minimum or maximum of those before it.
+///
+/// A scan is exclusive unless you make it [`inclusive`](Self::inclusive): it starts from the
+/// identity, which [`Reduce`](crate::Reduce) lists along with the rules for floats. Input and
+/// output may be the same view, but may not otherwise overlap.
+///
+/// ```
+/// use ashsift::{Gpu, Graph, Program, Scan};
+///
+/// let gpu = Gpu::headless()?;
+/// let mut graph = Graph::new("example", gpu.capabilities());
+/// let values = graph.import::<u32>("values", 5)?;
+/// let starts = graph.constant("starts", &[0, 0, 0, 1, 0])?;
+/// graph.add(Scan::sum(values, values).inclusive().segmented(starts))?;
+///
+/// let buffer = gpu.upload(&[1, 2, 3, 4, 5])?;
+/// Program::new(&gpu, graph)?.job()?.bind(values, &buffer)?.run()?;
+/// assert_eq!(buffer.read()?, [1, 3, 6, 4, 9]);
+/// # Ok::<(), ashsift::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "an operation does nothing until it is added to a graph"]
+pub struct Scan<T> {
+    operator: Operator,
+    input: View<T>,
+    output: View<T>,
+    inclusive: bool,
+    segment_flags: Option<Flags>,
+    total: Option<View<T>>,
+}
+
+impl<T: Scalar> Scan<T> {
+    /// Writes the running sum of `input` to `output`.
+    pub fn sum(input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        Self::new(OPERATOR_SUM, input.into(), output.into())
+    }
+
+    /// Writes the running minimum of `input` to `output`.
+    pub fn min(input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        Self::new(OPERATOR_MIN, input.into(), output.into())
+    }
+
+    /// Writes the running maximum of `input` to `output`.
+    pub fn max(input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        Self::new(OPERATOR_MAX, input.into(), output.into())
+    }
+
+    fn new(operator: u32, input: View<T>, output: View<T>) -> Self {
+        Self {
+            operator: Operator::new::<T>(operator),
+            input,
+            output,
+            inclusive: false,
+            segment_flags: None,
+            total: None,
+        }
+    }
+
+    /// Makes each result include its own element.
+    pub fn inclusive(self) -> Self {
+        Self { inclusive: true, ..self }
+    }
+
+    /// Restarts the scan at every element whose flag is nonzero.
+    pub fn segmented(mut self, segment_flags: impl Into<Flags>) -> Self {
+        self.operator.segmented = true;
+        Self { segment_flags: Some(segment_flags.into()), ..self }
+    }
+
+    /// Also writes the combination of all elements, or the identity if there are none. In a
+    /// segmented scan it covers the last segment.
+    pub fn with_total(self, total: impl Into<View<T>>) -> Self {
+        Self { total: Some(total.into()), ..self }
+    }
+}
+
+impl<T: Scalar> Operation for Scan<T> {
+    fn name(&self) -> &str {
+        "scan"
+    }
+
+    fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        let (input, output) = (&self.input.elements, &self.output.elements);
+        let flags = self.segment_flags.as_ref().map(|flags| &flags.elements);
+        let in_place =
+            input.len() > 0 && output.len() >= input.len() && output.part(0, input.len()).spans == input.spans;
+
+        let mut arguments = Arguments::new(graph);
+        if in_place {
+            arguments.in_place("input", input)?;
+            // The memory is accounted for, but the output may have a limit of its own.
+            arguments.touch(
+                "output",
+                &Elements { limit: output.limit, ..output.part(input.len(), output.len() - input.len()) },
+                true,
+            )?;
+        } else {
+            arguments.input("input", input)?;
+            arguments.output("output", output, 0)?;
+        }
+        if let Some(flags) = flags {
+            arguments.input("segment_flags", flags)?;
+        }
+        let total = self.total.as_ref().map(|total| arguments.result("total", total)).transpose()?;
+        let extent = arguments.finish()?;
+
+        Passes { operator: self.operator, input, output, flags, extent, total, inclusive: self.inclusive, in_place }
+            .add_to(graph)
+    }
+}

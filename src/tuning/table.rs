@@ -1,0 +1,121 @@
+//! The tuning table: a struct for each family of shaders, and a column for each [`DeviceKind`].
+//! The figures behind it are in `docs/performance.md`.
+
+use super::{DeviceKind, Setting};
+
+table! {
+    /// Settings of every pass.
+    pieces: PieceTuning {
+        /// Above this many workgroups, a pass with a GPU-side length is dispatched indirectly.
+        /// Below, the spare workgroups return at once.
+        indirect_groups: u32 = [256, 2048, 4, 2],
+    }
+
+    /// Settings that the tile shaders share.
+    tiles: TileTuning {
+        /// Threads in a workgroup: at least 8.
+        threads: u32 = [256, 256, 8, 8],
+        /// If not 0, the serial twins run, and each thread works through a tile of this many
+        /// elements. A multiple of 32, and at most 1,024 because of lavapipe's limit on loop turns.
+        serial: u32 = [0, 0, 1024, 0],
+        /// Tiles that a workgroup takes in turn when it copies or scans chunks. Longer workgroups
+        /// bridge the gaps between their many dispatches. Serial tiles and segmented scans ignore it.
+        chunk_turns: u32 = [1, 2, 1, 2],
+        /// Whether a second pass over the same data runs backwards, to start on what is still cached.
+        reverse: bool = [false, true, false, true],
+    }
+
+    /// Settings of fills and copies.
+    transfer: TransferTuning {
+        /// Threads in a workgroup.
+        threads: u32 = [256, 256, 8, 8],
+        /// 16-byte accesses that each of them makes.
+        quads: u32 = [4, 2, 256, 2],
+    }
+
+    /// How a workgroup finds the sum of the tiles before its own.
+    prefix: PrefixTuning {
+        /// Up to this many tiles take one dispatch, in which each workgroup re-reads the tiles
+        /// before its own.
+        direct_tiles: u32 = [4, 8, 4, 3],
+        /// Up to this many tile sums are added up by each workgroup that needs them, which saves
+        /// the dispatch that would scan them. With segments it is a quarter, unless tiles are serial.
+        flat_tiles: u32 = [1024, 8192, 32, 12],
+    }
+
+    /// Settings of a dispatch whose workgroups post their sums for each other, in place of
+    /// re-reading. It is only fast where host-visible memory is on the device. Serial tiles don't use it.
+    board: BoardTuning {
+        /// Threads in a workgroup.
+        threads: u32 = [128, 128, 8, 8],
+        /// The most workgroups that it pays for. With 0 there is no board.
+        groups: u32 = [0, 384, 0, 10],
+        /// How often a workgroup looks at the board before it reads the earlier tiles itself. Tests
+        /// force that with 0.
+        polls: u32 = [1024, 1024, 50, 50],
+    }
+
+    /// Settings of reductions.
+    reduce: ReduceTuning {
+        /// Each workgroup takes more tiles, rather than there be more workgroups than this.
+        groups: u32 = [4096, 4096, 16_384, 20],
+        /// The most tiles that the workgroups of a board share. Only the last of them waits.
+        board_tiles: u32 = [8192, 8192, 60, 60],
+    }
+
+    /// Settings of compaction.
+    compact: CompactTuning {
+        /// Threads in a workgroup that moves single words.
+        threads: u32 = [256, 64, 8, 8],
+    }
+
+    /// Settings of the single-pass scan.
+    look_back: LookBackTuning {
+        /// Without registers to hold a tile, a CPU would read the input twice all the same.
+        enabled: bool = [true, true, false, true],
+        /// Threads in a workgroup.
+        threads: u32 = [128, 128, 8, 8],
+        /// The fewest tiles that it pays for. A segmented scan uses it for fewer too.
+        min_tiles: u32 = [512, 2048, 20, 20],
+        /// The most tiles that a workgroup scans in turn. Above 1 it holds two in registers, and
+        /// hardly waits. A segmented scan, which seldom waits anyway, takes one.
+        chain: u32 = [1, 256, 1, 5],
+        /// Workgroups beyond those that full chains need, so that the device stays full to the end.
+        spare_groups: u32 = [0, 1024, 0, 1],
+        /// Whether a counter hands out single tiles, as it always does for chains. Without, they go by
+        /// workgroup id, which saves a trip to memory, but falls back all the time unless workgroups
+        /// start in order.
+        tickets: bool = [true, false, true, true],
+        /// How often a workgroup looks at an earlier tile before it sums that tile itself.
+        polls: u32 = [32, 1024, 4, 4],
+        /// If not 0, one tile in this many never publishes, as if its workgroup had been
+        /// descheduled. Tests force the fallback with it.
+        withhold: u32 = [0, 0, 0, 0],
+    }
+
+    /// Settings of grid kernels.
+    grid: GridTuning {
+        /// Threads in a workgroup.
+        threads: u32 = [256, 256, 128, 256],
+        /// The most cells for one thread, up to 32. The body is compiled once more for each.
+        cells: u32 = [8, 8, 1, 8],
+        /// A thread takes fewer cells if their inputs would fill more registers than this.
+        held_words: u32 = [32, 32, 32, 32],
+        /// A thread takes only one cell if the grid would otherwise have fewer workgroups than this.
+        min_groups: u32 = [256, 128, 256, 256],
+        /// Whether elements of several words move as vectors where their address allows, and are
+        /// otherwise stored through shared memory. A CPU would pay for both paths.
+        wide: bool = [true, true, false, true],
+    }
+
+    /// Settings of tables' kernels. Where tiles are serial, a thread takes consecutive rows.
+    table: TableTuning {
+        /// Threads in a workgroup: at least 32.
+        threads: u32 = [256, 256, 32, 256],
+        /// A thread takes as many rows, from 1 to 32, as read or write this many elements.
+        words: u32 = [8, 8, 512, 8],
+        /// It takes fewer if they would come to more scalar steps than this. On a GPU, the
+        /// expression is compiled once for each row.
+        steps: u32 = [400, 400, u32::MAX, 400],
+    }
+}
