@@ -6,10 +6,13 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::call::blame;
+use super::describe::blame;
+use super::format::{Format, Row};
+use super::handle::Table;
+use super::layout::Layout;
 use super::node::{Content, HostData, HostRows, Node};
 use super::shape::{Limit, Rows, Shape};
-use super::{Format, Layout, Row, Table, Vector};
+use super::vector::Vector;
 use crate::error::{Error, Result};
 use crate::gpu::Buffer;
 use crate::graph::{Elements, Import, Parameter, View};

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::Table;
+use super::handle::Table;
 use super::node::{Content, Node};
+use crate::error::Error;
 use crate::text::one_line;
 
 /// A description ends after this many bytes. That also bounds the recursion, because each call
@@ -31,6 +32,18 @@ pub(super) fn operand(node: &Node) -> String {
     node.name.as_ref().map_or_else(|| node.shape.to_string(), |name| format!("{name:?}: {}", node.shape))
 }
 
+/// Puts `culprit` before the error's reason.
+pub(super) fn blame(culprit: &str, mut error: Error) -> Error {
+    if let Error::Invalid { reason, .. } | Error::TooLarge { reason, .. } = &mut error {
+        *reason = format!("{culprit}: {reason}");
+    }
+    error
+}
+
+pub(super) fn destroyed(node: &Node) -> Error {
+    Error::invalid(format!("the table {} was destroyed", quoted(node)))
+}
+
 fn write(node: &Node, text: &mut String) {
     if text.len() > MAX_BYTES {
         return;
@@ -41,7 +54,10 @@ fn write(node: &Node, text: &mut String) {
     // The content comes first, because an evaluation sets the description as it replaces that.
     let (name, operands, settings) = match (node.content(), node.description()) {
         (_, Some(description)) => return text.push_str(&description),
-        (Content::Call(call, operands), _) => (call.name(), operands, call.settings()),
+        (Content::Call(call, operands), _) => {
+            let rule = call.rule();
+            (rule.name, operands, rule.settings)
+        }
         (Content::Shared(parent, offset), _) => {
             ("view", vec![parent], Some(format!("{} from byte {offset}", node.shape)))
         }

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use super::lower::{Lowering, Target};
+use super::format::{Format, Row};
+use super::handle::Table;
+use super::lower::memory::check_device;
+use super::lower::{Lowering, Purpose};
 use super::node::{Content, Node};
-use super::{Table, Vector, describe, read};
+use super::vector::Vector;
+use super::{describe, read};
 use crate::error::{Error, Result};
 use crate::exec::Program;
 use crate::gpu::{BufferOptions, Gpu, lock};
@@ -56,6 +60,13 @@ impl Table {
         evaluate(gpu, &nodes, &BufferOptions::new())
     }
 
+    /// [Evaluates](Self::evaluate) the table and [reads](Self::read) all its rows.
+    pub fn to_vec<R: Row>(&self, gpu: &Gpu) -> Result<Vec<R>> {
+        self.node()?.shape.format.check_made_of(Format::of::<R>())?;
+        self.evaluate(gpu)?;
+        self.read(..)
+    }
+
     /// What [`evaluate`](Self::evaluate) gave.
     ///
     /// # Errors
@@ -82,7 +93,7 @@ impl Table {
     #[doc = example!(end)]
     pub fn destroy(&self) {
         if let Ok(node) = &self.0 {
-            node.destroy();
+            node.destroy(describe::expression(node));
         }
     }
 }
@@ -105,7 +116,7 @@ fn evaluate(gpu: &Gpu, nodes: &[&Arc<Node>], options: &BufferOptions) -> Result<
         let name = options.name.as_deref().or(nodes[0].name.as_deref()).unwrap_or("table");
         for (node, vector) in run(gpu, name, &pending, options)? {
             // A table that was destroyed meanwhile stays so, which matters only if it was asked for.
-            drop(node.settle(vector));
+            drop(settle(&node, vector));
         }
     }
     let result = |node: &&Arc<Node>| {
@@ -113,7 +124,7 @@ fn evaluate(gpu: &Gpu, nodes: &[&Arc<Node>], options: &BufferOptions) -> Result<
             Content::Evaluated(vector) => vector,
             _ => {
                 let name = options.name.clone().or_else(|| node.name.clone());
-                node.settle(Vector { name, ..read::stored_vector(node)? })?
+                settle(node, Vector { name, ..read::stored_vector(node)? })?
             }
         };
         // Another thread may have uploaded it first, as an operand.
@@ -123,11 +134,15 @@ fn evaluate(gpu: &Gpu, nodes: &[&Arc<Node>], options: &BufferOptions) -> Result<
     nodes.iter().map(result).collect()
 }
 
+fn settle(node: &Arc<Node>, vector: Vector) -> Result<Vector> {
+    node.settle(vector, describe::expression(node)).ok_or_else(|| describe::destroyed(node))
+}
+
 /// Computes `roots`, and gives their vectors along with those of the CPU data that was uploaded.
 fn run(gpu: &Gpu, name: &str, roots: &[&Arc<Node>], options: &BufferOptions) -> Result<Vec<(Arc<Node>, Vector)>> {
     let mut graph = Graph::new(name, gpu.capabilities());
     let results = graph.scope("evaluate", |graph| {
-        let mut lowering = Lowering::new(graph, Target::Evaluation(gpu));
+        let mut lowering = Lowering::new(graph, Purpose::Evaluation(gpu));
         // In the order of their serial numbers, a root comes before any that it is an operand of.
         for root in roots {
             lowering.keep(root, gpu, options)?;
@@ -147,11 +162,4 @@ fn check_fits(node: &Node, vector: &Vector, gpu: &Gpu, options: &BufferOptions) 
         )));
     }
     Ok(())
-}
-
-pub(super) fn check_device(node: &Node, vector: &Vector, gpu: &Gpu) -> Result<()> {
-    if vector.chunks[0].gpu.is(gpu) {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("the table {} belongs to another Gpu", describe::quoted(node))))
 }

@@ -57,6 +57,14 @@ impl ElementType {
         if self.is_signed() { (-values / 2, values / 2 - 1) } else { (0, values - 1) }
     }
 
+    /// The element that `bytes` start with, extended to 32 bits.
+    pub(super) fn word_of(self, bytes: &[u8]) -> u32 {
+        let (mut word, spare) = ([0; 4], 32 - self.bits());
+        word[..self.bytes()].copy_from_slice(&bytes[..self.bytes()]);
+        let word = u32::from_le_bytes(word);
+        if self.is_signed() { ((word << spare) as i32 >> spare) as u32 } else { word }
+    }
+
     /// The 32-bit type of the same kind.
     pub(super) fn widened(self) -> Self {
         match self {

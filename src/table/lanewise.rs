@@ -2,31 +2,34 @@
 
 use std::sync::Arc;
 
-use super::call::{Call, Custom};
-use super::{ElementType, Format, Operand, Table};
+use super::calls::Call;
+use super::calls::custom::Custom;
+use super::format::{ElementType, Format};
+use super::handle::Table;
+use super::operand::Operand;
 
 macro_rules! unary {
-    ($($(#[$doc:meta])* $name:ident: $kind:ident, $example:literal;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $call:ident, $example:literal;)*) => {$(
         $(#[$doc])*
         ///
         #[doc = example!(start)]
         #[doc = $example]
         #[doc = example!(end)]
         pub fn $name(&self) -> Self {
-            Self::call(Call::$kind(stringify!($name)), [self.into()])
+            Self::call(Call::$call, [self.into()])
         }
     )*};
 }
 
 macro_rules! binary {
-    ($($(#[$doc:meta])* $name:ident: $kind:ident $($operator:literal)?, $example:literal;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $call:ident, $example:literal;)*) => {$(
         $(#[$doc])*
         ///
         #[doc = example!(start)]
         #[doc = $example]
         #[doc = example!(end)]
         pub fn $name(&self, other: impl Into<Operand>) -> Self {
-            Self::call(Call::$kind(stringify!($name) $(, $operator)?), [self.into(), other.into()])
+            Self::call(Call::$call, [self.into(), other.into()])
         }
     )*};
 }
@@ -38,28 +41,28 @@ macro_rules! binary {
 impl Table {
     unary! {
         /// The absolute value. The least signed integer wraps to itself.
-        abs: Arithmetic, "assert_eq!(Table::from_rows(&[-3, 4]).abs().to_vec::<i32>(&gpu)?, [3, 4]);";
+        abs: Abs, "assert_eq!(Table::from_rows(&[-3, 4]).abs().to_vec::<i32>(&gpu)?, [3, 4]);";
         /// The square root, as `f32`. That of a negative number is NaN.
-        sqrt: Function, "assert!((Table::constant(9).sqrt().to_vec::<f32>(&gpu)?[0] - 3.0).abs() < 1e-5);";
+        sqrt: Sqrt, "assert!((Table::constant(9).sqrt().to_vec::<f32>(&gpu)?[0] - 3.0).abs() < 1e-5);";
         /// The sine, as `f32`. Vulkan bounds its error only from −π to π.
-        sin: Function, "assert!((Table::constant(0.5f32).sin().to_vec::<f32>(&gpu)?[0] - 0.479).abs() < 1e-2);";
+        sin: Sin, "assert!((Table::constant(0.5f32).sin().to_vec::<f32>(&gpu)?[0] - 0.479).abs() < 1e-2);";
         /// The cosine, as `f32`. Vulkan bounds its error only from −π to π.
-        cos: Function, "assert!((Table::constant(0.5f32).cos().to_vec::<f32>(&gpu)?[0] - 0.878).abs() < 1e-2);";
+        cos: Cos, "assert!((Table::constant(0.5f32).cos().to_vec::<f32>(&gpu)?[0] - 0.878).abs() < 1e-2);";
         /// The tangent, as `f32`: the sine over the cosine.
-        tan: Function, "assert!((Table::constant(0.5f32).tan().to_vec::<f32>(&gpu)?[0] - 0.546).abs() < 1e-2);";
+        tan: Tan, "assert!((Table::constant(0.5f32).tan().to_vec::<f32>(&gpu)?[0] - 0.546).abs() < 1e-2);";
         /// e to the power of each element, as `f32`.
-        exp: Function, "assert!((Table::constant(2).exp().to_vec::<f32>(&gpu)?[0] - 7.389).abs() < 1e-3);";
+        exp: Exp, "assert!((Table::constant(2).exp().to_vec::<f32>(&gpu)?[0] - 7.389).abs() < 1e-3);";
         /// The natural logarithm, as `f32`. That of 0 is −∞, and that of a negative number NaN.
-        log: Function, "assert!((Table::constant(2).log().to_vec::<f32>(&gpu)?[0] - 0.693).abs() < 1e-3);";
+        log: Log, "assert!((Table::constant(2).log().to_vec::<f32>(&gpu)?[0] - 0.693).abs() < 1e-3);";
     }
 
     binary! {
         /// Each element to the power of `other`, as `f32`. Signs, zeros and infinities are as in `f32::powf`.
-        pow: Function, "assert_eq!(Table::from_rows(&[-2, 3]).pow(3).to_vec::<f32>(&gpu)?, [-8.0, 27.0]);";
+        pow: Pow, "assert_eq!(Table::from_rows(&[-2, 3]).pow(3).to_vec::<f32>(&gpu)?, [-8.0, 27.0]);";
         /// The lesser of two elements, promoted. If one is NaN it is the other.
-        minimum: Arithmetic, "assert_eq!(Table::from_rows(&[1, 5]).minimum(3).to_vec::<i32>(&gpu)?, [1, 3]);";
+        minimum: Minimum, "assert_eq!(Table::from_rows(&[1, 5]).minimum(3).to_vec::<i32>(&gpu)?, [1, 3]);";
         /// The greater of two elements, promoted. If one is NaN it is the other.
-        maximum: Arithmetic, "assert_eq!(Table::from_rows(&[1, 5]).maximum(3).to_vec::<i32>(&gpu)?, [3, 5]);";
+        maximum: Maximum, "assert_eq!(Table::from_rows(&[1, 5]).maximum(3).to_vec::<i32>(&gpu)?, [3, 5]);";
     }
 
     /// Converts each value as Rust's `as` does: integers wrap, and floats truncate and saturate,
@@ -131,26 +134,26 @@ impl Table {
 impl Table {
     binary! {
         /// `self < other` in each lane.
-        lt: Comparison "<", "assert_eq!(Table::from_rows(&[1, 2, 3]).lt(2).to_vec::<u32>(&gpu)?, [1, 0, 0]);";
+        lt: Lt, "assert_eq!(Table::from_rows(&[1, 2, 3]).lt(2).to_vec::<u32>(&gpu)?, [1, 0, 0]);";
         /// `self <= other` in each lane.
-        le: Comparison "<=", "assert_eq!(Table::from_rows(&[1, 2, 3]).le(2).to_vec::<u32>(&gpu)?, [1, 1, 0]);";
+        le: Le, "assert_eq!(Table::from_rows(&[1, 2, 3]).le(2).to_vec::<u32>(&gpu)?, [1, 1, 0]);";
         /// `self > other` in each lane.
-        gt: Comparison ">", "assert_eq!(Table::from_rows(&[1, 2, 3]).gt(2).to_vec::<u32>(&gpu)?, [0, 0, 1]);";
+        gt: Gt, "assert_eq!(Table::from_rows(&[1, 2, 3]).gt(2).to_vec::<u32>(&gpu)?, [0, 0, 1]);";
         /// `self >= other` in each lane.
-        ge: Comparison ">=", "assert_eq!(Table::from_rows(&[1, 2, 3]).ge(2).to_vec::<u32>(&gpu)?, [0, 1, 1]);";
+        ge: Ge, "assert_eq!(Table::from_rows(&[1, 2, 3]).ge(2).to_vec::<u32>(&gpu)?, [0, 1, 1]);";
         /// `self == other` in each lane.
-        eq: Comparison "==", "assert_eq!(Table::from_rows(&[1, 2, 3]).eq(2).to_vec::<u32>(&gpu)?, [0, 1, 0]);";
+        eq: Eq, "assert_eq!(Table::from_rows(&[1, 2, 3]).eq(2).to_vec::<u32>(&gpu)?, [0, 1, 0]);";
         /// `self != other` in each lane.
-        ne: Comparison "!=", "assert_eq!(Table::from_rows(&[1, 2, 3]).ne(2).to_vec::<u32>(&gpu)?, [1, 0, 1]);";
+        ne: Ne, "assert_eq!(Table::from_rows(&[1, 2, 3]).ne(2).to_vec::<u32>(&gpu)?, [1, 0, 1]);";
         /// Whether both are nonzero, in each lane.
-        and: Logic, "assert_eq!(Table::constant([0, 2, 2]).and([1, 0, 1]).to_vec::<u32>(&gpu)?, [0, 0, 1]);";
+        and: And, "assert_eq!(Table::constant([0, 2, 2]).and([1, 0, 1]).to_vec::<u32>(&gpu)?, [0, 0, 1]);";
         /// Whether either is nonzero, in each lane.
-        or: Logic, "assert_eq!(Table::constant([0, 0, 2]).or([0, 1, 0]).to_vec::<u32>(&gpu)?, [0, 1, 1]);";
+        or: Or, "assert_eq!(Table::constant([0, 0, 2]).or([0, 1, 0]).to_vec::<u32>(&gpu)?, [0, 1, 1]);";
     }
 
     unary! {
         /// Whether each element is zero.
-        not: Logic, "assert_eq!(Table::from_rows(&[0, 2]).not().to_vec::<u32>(&gpu)?, [1, 0]);";
+        not: Not, "assert_eq!(Table::from_rows(&[0, 2]).not().to_vec::<u32>(&gpu)?, [1, 0]);";
     }
 
     /// Whether two rows are equal in every lane. The sizes must match.

@@ -1,6 +1,6 @@
 //! Where a table's rows lie in the data that it stands on.
 
-use super::Format;
+use super::format::Format;
 use super::shape::Rows;
 use crate::error::{Error, Result};
 

@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
 
-use super::call::Call;
+use super::calls::Call;
 use super::shape::{Shape, next_serial};
-use super::{Vector, describe, read};
-use crate::error::{Error, Result};
+use super::vector::Vector;
 use crate::gpu::lock;
 use crate::graph::Elements;
 
@@ -63,6 +62,17 @@ pub(super) trait HostData: Send + Sync {
 impl<T: Pod + Send + Sync> HostData for Vec<T> {
     fn bytes(&self) -> &[u8] {
         if size_of::<T>() == 0 { &[] } else { bytemuck::cast_slice(self) }
+    }
+}
+
+impl Content {
+    /// The tables that it is made from.
+    pub fn into_operands(self) -> Vec<Arc<Node>> {
+        match self {
+            Self::Shared(parent, _) => vec![parent],
+            Self::Call(_, operands) => operands,
+            Self::Host(_) | Self::Borrowed(_) | Self::View(_) | Self::Evaluated(_) | Self::Destroyed => Vec::new(),
+        }
     }
 }
 
@@ -130,42 +140,40 @@ impl Node {
         (node, offset)
     }
 
-    /// Makes `vector` the result, unless there is one already. Gives whichever it is.
-    pub fn settle(self: &Arc<Self>, vector: Vector) -> Result<Vector> {
-        let (description, given) = (describe::expression(self), read::given_rows(self));
+    /// The rows, if they lie in CPU data that a table was made from.
+    pub fn given_rows(self: &Arc<Self>) -> Option<HostRows> {
+        let (owner, further) = self.owner();
+        let given = owner.given()?;
+        Some(HostRows { offset: given.offset + further as usize, stride: self.stride as usize, data: given.data })
+    }
+
+    /// Makes `vector` the result, unless there is one already. Gives whichever it is, or `None` if
+    /// the table was destroyed.
+    pub fn settle(self: &Arc<Self>, vector: Vector, description: String) -> Option<Vector> {
+        let given = self.given_rows();
         let mut state = lock(&self.state);
-        match &state.content {
-            Content::Evaluated(known) => return Ok(known.clone()),
-            Content::Destroyed => {
-                drop(state);
-                return Err(self.destroyed());
-            }
-            _ => {}
+        if let Content::Evaluated(known) = &state.content {
+            return Some(known.clone());
+        }
+        if let Content::Destroyed = state.content {
+            return None;
         }
         (state.description, state.given) = (Some(description.into()), given);
         let operands = std::mem::replace(&mut state.content, Content::Evaluated(vector.clone()));
         // Dropping those can take long, so not under the lock.
         drop(state);
         drop(operands);
-        Ok(vector)
+        Some(vector)
     }
 
-    pub fn destroy(&self) {
-        let description = Some(describe::expression(self).into());
+    pub fn destroy(&self, description: String) {
+        let description = Some(description.into());
         let destroyed = State { content: Content::Destroyed, given: None, values: None, description };
         let _released = std::mem::replace(&mut *lock(&self.state), destroyed);
     }
 
-    pub fn destroyed(&self) -> Error {
-        Error::invalid(format!("the table {} was destroyed", describe::quoted(self)))
-    }
-
     fn take_operands(&mut self) -> Vec<Arc<Self>> {
-        match std::mem::replace(&mut lock(&self.state).content, Content::Destroyed) {
-            Content::Shared(parent, _) => vec![parent],
-            Content::Call(_, operands) => operands,
-            _ => Vec::new(),
-        }
+        std::mem::replace(&mut lock(&self.state).content, Content::Destroyed).into_operands()
     }
 }
 

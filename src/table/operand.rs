@@ -3,12 +3,16 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
-use super::ElementType::{self, F32, I32, U32};
-use super::call::{Call, blame, promoted};
+use super::calls::Call;
+use super::calls::literal::{Literal, Literals};
+use super::calls::rule::{Rule, promoted};
+use super::describe::{self, blame};
+use super::format::ElementType::{self, F32, I32, U32};
+use super::format::Format;
+use super::handle::Table;
 use super::node::{Content, HostRows, Node};
 use super::shape::{Rows, Shape};
-use super::{Format, Table};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// What a call takes: a [`Table`], or a literal number or row of numbers.
 ///
@@ -32,61 +36,56 @@ pub struct Operand(Kind);
 #[derive(Clone, Debug)]
 enum Kind {
     Table(Table),
-    /// Its own 32-bit type, and its values, which f64 holds exactly.
-    Literal(ElementType, Vec<f64>),
+    Literal(Literal),
+}
+
+impl Table {
+    /// Applies `call`, or passes on the error of the first ill-formed operand.
+    pub(super) fn call(call: Call, operands: impl IntoIterator<Item = Operand>) -> Self {
+        Self::call_if(call, operands, |_| Ok(()))
+    }
+
+    /// Like [`call`](Self::call), with a further check of operands whose shapes fit.
+    pub(super) fn call_if(
+        call: Call,
+        operands: impl IntoIterator<Item = Operand>,
+        check: impl FnOnce(&[Arc<Node>]) -> Result<()>,
+    ) -> Self {
+        let rule = call.rule();
+        Self::from_result(resolve(&rule, operands.into_iter().collect()).and_then(|operands| {
+            let (shapes, serials): (Vec<_>, Vec<_>) = operands.iter().map(|node| (node.shape, node.serial)).unzip();
+            let shape = rule.shape(&shapes, &serials).and_then(|shape| check(&operands).map(|()| shape));
+            let shape = shape.map_err(|error| {
+                let arguments: Vec<_> =
+                    operands.iter().map(|node| describe::operand(node)).chain(rule.settings).collect();
+                blame(&format!("{}({})", rule.name, arguments.join(", ")), error)
+            })?;
+            Ok(Node::new(shape, Content::Call(call, operands)))
+        }))
+    }
 }
 
 /// Gives each literal its type, as a constant table.
-pub(super) fn resolve(call: &Call, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
-    let mut formats = Vec::new();
+fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
+    let mut shapes = Vec::new();
     for operand in &operands {
         if let Kind::Table(table) = &operand.0 {
-            formats.push(table.node()?.shape.format);
+            shapes.push(table.node()?.shape);
         }
     }
-    let tables = promoted(&formats);
     let node = |operand: Operand| match operand.0 {
         Kind::Table(table) => table.node().cloned(),
-        Kind::Literal(own, mut values) => {
-            let element_type = match call {
-                Call::Arithmetic(_) if own != F32 => tables,
-                Call::Comparison(..) | Call::EqualAll if tables != F32 => own,
-                Call::Gather => own,
-                _ => F32,
-            };
-            let fitted = fit(call, element_type, &mut values);
-            let culprit = |error| blame(&format!("a literal of {} numbers in {}", values.len(), call.name()), error);
-            fitted.and_then(|()| literal(element_type, &values)).map(Arc::new).map_err(culprit)
-        }
+        Kind::Literal(literal) => constant(&literal, rule.literals, promoted(&shapes))
+            .map(Arc::new)
+            .map_err(|error| blame(&format!("a literal of {} numbers in {}", literal.values.len(), rule.name), error)),
     };
     operands.into_iter().map(node).collect()
 }
 
-/// Deals with numbers beyond an integer type's range, in the calls whose result wrapping would falsify.
-fn fit(call: &Call, element_type: ElementType, values: &mut [f64]) -> Result<()> {
-    if element_type == F32 {
-        return Ok(());
-    }
-    let (least, greatest) = element_type.bounds();
-    for value in values {
-        let nearest = value.clamp(least as f64, greatest as f64);
-        match call {
-            Call::Arithmetic("minimum" | "maximum") => *value = nearest,
-            Call::Arithmetic("divide") if nearest != *value => {
-                return Err(Error::invalid(format!("{value} does not fit {element_type}; cast the table first")));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-fn literal(element_type: ElementType, values: &[f64]) -> Result<Node> {
-    let format = Format::new(element_type, values.len());
+fn constant(literal: &Literal, literals: Literals, tables: ElementType) -> Result<Node> {
+    let (element_type, bytes) = literals.typed(literal, tables)?;
+    let format = Format::new(element_type, literal.values.len());
     format.check()?;
-    let word = |value: f64| if element_type == F32 { (value as f32).to_bits() } else { value as i64 as u32 };
-    let bytes: Vec<u8> =
-        values.iter().flat_map(|&value| word(value).to_le_bytes().into_iter().take(element_type.bytes())).collect();
     let rows = HostRows { stride: bytes.len(), data: Arc::new(bytes), offset: 0 };
     Ok(Node::new(Shape { format, rows: Rows::CONSTANT }, Content::Host(rows)))
 }
@@ -108,7 +107,7 @@ impl From<Operand> for Table {
     fn from(operand: Operand) -> Self {
         match operand.0 {
             Kind::Table(table) => table,
-            Kind::Literal(_, values) => Self::from_result(literal(F32, &values)),
+            Kind::Literal(literal) => Self::from_result(constant(&literal, Literals::Float, F32)),
         }
     }
 }
@@ -117,7 +116,7 @@ macro_rules! literals {
     ($($type:ty: $element_type:ident),*) => {$(
         impl From<&[$type]> for Operand {
             fn from(row: &[$type]) -> Self {
-                Self(Kind::Literal($element_type, row.iter().map(|&value| value.into()).collect()))
+                Self(Kind::Literal(Literal { own: $element_type, values: row.iter().map(|&value| value.into()).collect() }))
             }
         }
 
@@ -140,35 +139,35 @@ literals!(u8: U32, i8: I32, u16: U32, i16: I32, u32: U32, i32: I32, f32: F32, f6
 /// On the left there is one type for each kind of literal, so that Rust can infer the result's.
 /// Any other goes through `Operand::from`.
 macro_rules! operators {
-    ($($trait:ident, $method:ident, $name:literal;)*) => {$(
-        operators!(@one $trait, $method, $name, [R: Into<Operand>] Table, R);
-        operators!(@one $trait, $method, $name, [R: Into<Operand>] &Table, R);
-        operators!(@one $trait, $method, $name, [R: Into<Operand>] Operand, R);
-        operators!(@left $trait, $method, $name, Table);
-        operators!(@left $trait, $method, $name, &Table);
+    ($($trait:ident, $method:ident, $call:ident;)*) => {$(
+        operators!(@one $trait, $method, $call, [R: Into<Operand>] Table, R);
+        operators!(@one $trait, $method, $call, [R: Into<Operand>] &Table, R);
+        operators!(@one $trait, $method, $call, [R: Into<Operand>] Operand, R);
+        operators!(@left $trait, $method, $call, Table);
+        operators!(@left $trait, $method, $call, &Table);
     )*};
-    (@left $trait:ident, $method:ident, $name:literal, $right:ty) => {
-        operators!(@one $trait, $method, $name, [] f32, $right);
-        operators!(@one $trait, $method, $name, [] i32, $right);
-        operators!(@one $trait, $method, $name, [const N: usize] [f32; N], $right);
-        operators!(@one $trait, $method, $name, [const N: usize] [i32; N], $right);
+    (@left $trait:ident, $method:ident, $call:ident, $right:ty) => {
+        operators!(@one $trait, $method, $call, [] f32, $right);
+        operators!(@one $trait, $method, $call, [] i32, $right);
+        operators!(@one $trait, $method, $call, [const N: usize] [f32; N], $right);
+        operators!(@one $trait, $method, $call, [const N: usize] [i32; N], $right);
     };
-    (@one $trait:ident, $method:ident, $name:literal, [$($generics:tt)*] $left:ty, $right:ty) => {
+    (@one $trait:ident, $method:ident, $call:ident, [$($generics:tt)*] $left:ty, $right:ty) => {
         impl<$($generics)*> $trait<$right> for $left {
             type Output = Table;
 
             fn $method(self, right: $right) -> Table {
-                Table::call(Call::Arithmetic($name), [self.into(), right.into()])
+                Table::call(Call::$call, [self.into(), right.into()])
             }
         }
     };
 }
 
 operators! {
-    Add, add, "add";
-    Sub, sub, "subtract";
-    Mul, mul, "multiply";
-    Div, div, "divide";
+    Add, add, Add;
+    Sub, sub, Subtract;
+    Mul, mul, Multiply;
+    Div, div, Divide;
 }
 
 impl Neg for &Table {

@@ -3,11 +3,13 @@
 use std::ops::{Range, RangeBounds};
 use std::sync::Arc;
 
+use super::describe;
+use super::format::{Format, Row};
+use super::handle::Table;
 use super::node::{Content, HostRows, Node};
-use super::{ElementType, Format, Row, Table, Vector, describe};
+use super::vector::Vector;
 use crate::bounds;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 
 /// # Reading
 impl Table {
@@ -28,7 +30,7 @@ impl Table {
     pub fn read<R: Row>(&self, rows: impl RangeBounds<usize>) -> Result<Vec<R>> {
         let node = self.node()?;
         node.shape.format.check_made_of(Format::of::<R>())?;
-        if let Some(given) = given_rows(node) {
+        if let Some(given) = node.given_rows() {
             return pack(node, &given, bounds::clamped(rows, node.shape.rows.len as usize));
         }
         let vector = stored_vector(node)?;
@@ -52,13 +54,6 @@ impl Table {
         Ok(values)
     }
 
-    /// [Evaluates](Self::evaluate) the table and [reads](Self::read) all its rows.
-    pub fn to_vec<R: Row>(&self, gpu: &Gpu) -> Result<Vec<R>> {
-        self.node()?.shape.format.check_made_of(Format::of::<R>())?;
-        self.evaluate(gpu)?;
-        self.read(..)
-    }
-
     /// The rows, if the CPU has them: because they were given, or have all been
     /// [read](Self::read) at once. It never touches the GPU.
     ///
@@ -67,18 +62,11 @@ impl Table {
     pub fn values<R: Row>(&self) -> Result<Option<Vec<R>>> {
         let node = self.node()?;
         node.shape.format.check_made_of(Format::of::<R>())?;
-        let Some(known) = given_rows(node).or_else(|| node.values()) else { return Ok(None) };
+        let Some(known) = node.given_rows().or_else(|| node.values()) else { return Ok(None) };
         // A filtered table has as many rows as were read.
         let len = known.bytes().len().div_ceil(known.stride).min(node.shape.rows.len as usize);
         pack(node, &known, 0..len).map(Some)
     }
-}
-
-/// The rows, if they lie in CPU data that a table was made from.
-pub(super) fn given_rows(node: &Arc<Node>) -> Option<HostRows> {
-    let (owner, further) = node.owner();
-    let given = owner.given()?;
-    Some(HostRows { offset: given.offset + further as usize, stride: node.stride as usize, data: given.data })
 }
 
 /// The rows, if they are on the GPU.
@@ -95,17 +83,9 @@ pub(super) fn stored_vector(node: &Arc<Node>) -> Result<Vector> {
 
 pub(super) fn not_evaluated(node: &Node) -> Error {
     match node.content() {
-        Content::Destroyed => node.destroyed(),
+        Content::Destroyed => describe::destroyed(node),
         _ => Error::invalid(format!("the table {} has not been evaluated", describe::quoted(node))),
     }
-}
-
-/// The element that `bytes` start with, extended to 32 bits.
-pub(super) fn word_of(element_type: ElementType, bytes: &[u8]) -> u32 {
-    let (mut word, spare) = ([0; 4], 32 - element_type.bits());
-    word[..element_type.bytes()].copy_from_slice(&bytes[..element_type.bytes()]);
-    let word = u32::from_le_bytes(word);
-    if element_type.is_signed() { ((word << spare) as i32 >> spare) as u32 } else { word }
 }
 
 fn pack<R: Row>(node: &Node, from: &HostRows, rows: Range<usize>) -> Result<Vec<R>> {

@@ -1,10 +1,14 @@
 //! The calls that move columns or rows, make rows, or combine them.
 
-use super::call::Call;
+use std::sync::Arc;
+
+use super::calls::Call;
+use super::describe;
+use super::handle::Table;
 use super::node::{Content, Node};
+use super::operand::Operand;
 use super::shape::{Rows, Shape};
-use super::{Operand, Table, describe};
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// # Columns and rows
 impl Table {
@@ -137,7 +141,7 @@ impl Table {
     /// assert_eq!(Table::sequence_from(3, 10, -4).to_vec::<i32>(&gpu)?, [10, 6, 2]);
     #[doc = example!(end)]
     pub fn sequence_from(count: usize, start: i32, step: i32) -> Self {
-        Self::call(Call::Sequence { count, start, step }, [])
+        Self::call(Call::Sequence(count, start, step), [])
     }
 
     /// For each of `count` rows, the segment that it lies in and its place there, as `u32`.
@@ -151,7 +155,7 @@ impl Table {
     /// assert_eq!(places.to_vec::<[u32; 2]>(&gpu)?, [[0, 0], [0, 1], [2, 0]]);
     #[doc = example!(end)]
     pub fn segmented_map(&self, count: usize) -> Self {
-        Self::call(Call::SegmentedMap { count }, [self.into()])
+        Self::call_if(Call::SegmentedMap(count), [self.into()], |starts| check_starts(&starts[0], count))
     }
 
     /// A table in this one's memory and with its stride, from `offset` bytes into each row.
@@ -161,4 +165,26 @@ impl Table {
             Node::new(shape, content).laid_out(name, parent.offset + offset as u64, parent.stride)
         }))
     }
+}
+
+/// Checks the starts of segments, if the CPU knows them.
+fn check_starts(starts: &Arc<Node>, count: usize) -> Result<()> {
+    let Shape { format, rows } = starts.shape;
+    let Some(values) = starts.given_rows() else { return Ok(()) };
+    let mut previous = 0;
+    for (row, bytes) in values.bytes().chunks(values.stride).take(rows.len as usize).enumerate() {
+        let word = format.element_type.word_of(bytes);
+        let start = if format.element_type.is_signed() { i64::from(word as i32) } else { i64::from(word) };
+        let reason = match start {
+            _ if row == 0 && start != 0 => format!("the first start is {start}, not 0"),
+            _ if start < previous => format!("the starts fall from {previous} to {start} in row {row}"),
+            _ if start as u64 > count as u64 => format!("the start {start} in row {row} exceeds the count"),
+            _ => {
+                previous = start;
+                continue;
+            }
+        };
+        return Err(Error::invalid(reason));
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Format;
+use super::format::Format;
 use crate::error::{Error, Result};
 use crate::graph::Range;
 
@@ -70,6 +70,11 @@ impl Rows {
     pub fn byte_len(self, stride: u64, row_bytes: usize) -> u64 {
         u64::from(self.len).checked_sub(1).map_or(0, |gaps| gaps * stride + row_bytes as u64)
     }
+}
+
+impl Shape {
+    /// That of a GPU-side length.
+    pub const COUNT: Self = Self { format: Format::of::<u32>(), rows: Rows::CONSTANT };
 }
 
 impl fmt::Display for Shape {

@@ -1,7 +1,10 @@
 //! An expression as a flat list, in which each step comes after its operands.
+//!
+//! A step stands for one table of rows. A [`Pass`] that gives several is the step of the first, and
+//! has a step of [`Work::Further`] for each of the others.
 
-use super::ElementType::F32;
-use super::call::Call;
+use super::calls::formula::{Formula, Glsl};
+use super::format::ElementType::F32;
 use super::shape::Shape;
 use super::stored::Stored;
 
@@ -19,31 +22,53 @@ pub(super) enum Work {
     Given,
     /// A constant from the CPU, as one word for each lane.
     Literal(Vec<u32>),
-    /// A call that a kernel computes row by row.
-    Map(Call),
+    /// What a kernel computes row by row.
+    Map(Formula),
     /// The operand's elements as they are stored, clamped if this step's type is narrower.
     Copy,
     /// Whether the operand is nonzero, stored as one bit for each row.
     Flags,
     /// The bytes of the operand, from an offset on and at another stride.
     Reinterpret { offset: u64, stride: u64 },
-    /// Of some rows, and then their flags.
+    /// The first output of built-in operations. Their further outputs are the next steps.
+    Pass(Pass),
+    /// A further output of the pass that is its operand.
+    Further,
+}
+
+/// What built-in operations compute between kernels. They read views, and write views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Pass {
+    /// From flags and rows, to the rows that are kept and their number.
     Compact,
     /// The inclusive sum of one column.
     Scan,
     /// The sum of each operand, which is a column.
     Sums,
-    /// The minimum and the maximum of each operand, which is a column.
+    /// The minimum of the first operand, the maximum of the second, and so on. Each is a column.
     Extents,
+}
+
+impl Pass {
+    /// Passes that are ready together are one operation if they agree in so many first operands.
+    pub fn shared_operands(self) -> Option<usize> {
+        match self {
+            Self::Compact => Some(1),
+            Self::Scan | Self::Sums | Self::Extents => None,
+        }
+    }
 }
 
 impl Step {
     /// Whether a generated kernel computes it.
     pub fn is_fused(&self) -> bool {
-        matches!(self.work, Work::Map(_) | Work::Copy | Work::Flags)
+        match self.work {
+            Work::Map(_) | Work::Copy | Work::Flags => true,
+            Work::Given | Work::Literal(_) | Work::Reinterpret { .. } | Work::Pass(_) | Work::Further => false,
+        }
     }
 
-    /// The operands of which it needs only the matching row.
+    /// The operands that it need not wait for: it takes only the matching row, or is made with them.
     pub fn row_operands(&self) -> &[usize] {
         &self.operands[..self.split()]
     }
@@ -54,28 +79,19 @@ impl Step {
     }
 
     fn split(&self) -> usize {
-        match self.work {
-            Work::Map(Call::Gather | Call::SegmentedMap { .. }) => self.operands.len() - 1,
-            _ if self.is_fused() => self.operands.len(),
-            _ => 0,
+        match &self.work {
+            Work::Map(formula) => self.operands.len() - usize::from(formula.glsl.looks_up()),
+            Work::Copy | Work::Flags | Work::Further => self.operands.len(),
+            Work::Given | Work::Literal(_) | Work::Reinterpret { .. } | Work::Pass(_) => 0,
         }
     }
 
     /// About how many scalar steps it adds to a kernel, which is what compiling takes time for.
     pub fn cost(&self, steps: &[Self]) -> usize {
-        let Work::Map(call) = &self.work else { return 0 };
-        let (size, element_type) = (self.shape.format.size, self.shape.format.element_type);
-        match call {
-            Call::Swizzle(_) => 0,
-            Call::Arithmetic("divide") if element_type != F32 => 4 * size,
-            Call::Function("pow") => 16 * size,
-            Call::Function(_) => 3 * size,
-            Call::Dot | Call::Norm | Call::EqualAll => 2 * steps[self.operands[0]].shape.format.size,
-            Call::Fround => 40 * size,
-            Call::SegmentedMap { .. } => 40,
-            Call::Gather => 4 + size,
-            Call::Custom(custom) => size + custom.expression.len() / 4,
-            _ => size,
-        }
+        let Work::Map(Formula { cost, glsl, .. }) = &self.work else { return 0 };
+        let sizes = self.row_operands().iter().map(|&operand| steps[operand].shape.format.size);
+        let lanes = sizes.fold(self.shape.format.size, usize::max);
+        let text = if let Glsl::Custom(custom) = glsl { custom.expression.len() / 4 } else { 0 };
+        text + lanes * if self.shape.format.element_type == F32 { cost.floats } else { cost.integers }
     }
 }

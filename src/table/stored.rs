@@ -1,6 +1,6 @@
 //! Rows in a graph's memory.
 
-use super::Format;
+use super::format::Format;
 use crate::error::{Error, Result};
 use crate::graph::{Elements, Graph, Range};
 
@@ -43,6 +43,11 @@ impl Stored {
     pub fn in_range(range: Range, offset: u64, stride: u64, format: Format, len: u32) -> Result<Self> {
         let base = Elements::from_runs(range.bytes.max(4) * 8, [(range.resource, range.offset * 8, 1)]);
         Self::over(&base, offset, stride, format, len)
+    }
+
+    /// One `u32`.
+    pub fn word(word: Range) -> Result<Self> {
+        Self::in_range(word, 0, 4, Format::of::<u32>(), 1)
     }
 
     /// Packed rows in scratch memory.

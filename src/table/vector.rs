@@ -4,8 +4,9 @@ use std::fmt;
 
 use bytemuck::Pod;
 
+use super::format::Format;
+use super::layout::Layout;
 use super::shape::{Rows, Shape};
-use super::{Format, Layout};
 use crate::error::{Error, Result};
 use crate::gpu::Buffer;
 

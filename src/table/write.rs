@@ -2,12 +2,14 @@
 
 use bytemuck::Pod;
 
-use super::call::blame;
 use super::construct::limited;
-use super::lower::{Lowering, Target};
+use super::describe::blame;
+use super::format::{ElementType, Format, Row};
+use super::handle::Table;
+use super::layout::Layout;
+use super::lower::{Lowering, Purpose};
 use super::shape::{Limit, Rows};
 use super::stored::Stored;
-use super::{ElementType, Format, Layout, Row, Table};
 use crate::error::{Error, Result};
 use crate::graph::{Elements, Graph, Operation, View};
 
@@ -128,7 +130,7 @@ impl Operation for WriteTable {
         let node = self.table.node()?;
         let culprit = |error| blame(&format!("the target of {}", node.shape), error);
         let (rows, target) = self.place(node.shape.format, node.shape.rows).map_err(culprit)?;
-        let mut lowering = Lowering::new(graph, Target::Graph);
+        let mut lowering = Lowering::new(graph, Purpose::Graph);
         lowering.write(node, rows, target, self.count.as_ref())?;
         lowering.finish().map(drop)
     }

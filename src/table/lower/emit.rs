@@ -4,76 +4,94 @@ use super::{Lowering, schedule};
 use crate::error::Result;
 use crate::graph::{Elements, Extent, Flags, Graph, Range, View};
 use crate::ops::{Compact, Reduce, Scalar, Scan};
-use crate::table::shape::{Limit, Rows};
-use crate::table::step::Work;
+use crate::table::format::ElementType;
+use crate::table::shader;
+use crate::table::shape::Rows;
+use crate::table::step::{Pass, Work};
 use crate::table::stored::Stored;
-use crate::table::{ElementType, shader};
+
+/// How the values of a column combine.
+#[derive(Clone, Copy)]
+enum Combine {
+    Scan,
+    Sum,
+    Extent,
+}
 
 impl Lowering<'_> {
     pub(super) fn emit(&mut self) -> Result<()> {
         for phase in schedule::phases(&self.steps, &self.roots, shader::BINDINGS) {
-            for group in &phase.groups {
-                self.add_kernels(group)?;
-            }
-            let (mut filters, others): (Vec<_>, Vec<_>) =
-                phase.whole_steps.iter().partition(|&&step| matches!(self.steps[step].work, Work::Compact));
-            others.into_iter().try_for_each(|step| self.add_whole_step(step))?;
-            // Columns under one mask share its scan.
-            let flags_of = |step: &usize| self.steps[*step].operands[1];
-            filters.sort_by_key(flags_of);
-            let by_mask: Vec<_> = filters.chunk_by(|a, b| flags_of(a) == flags_of(b)).collect();
-            by_mask.into_iter().try_for_each(|columns| self.add_filter(columns))?;
+            phase.groups.iter().try_for_each(|group| self.add_kernels(group))?;
+            phase.batches.iter().try_for_each(|batch| self.add_batch(batch))?;
         }
         std::mem::take(&mut self.wanted_counts).into_iter().try_for_each(|(rows, word)| self.add_count(rows, word))
     }
 
-    /// Gives the step scratch memory, unless it has a place.
-    pub(super) fn make_room(&mut self, step: usize) -> Result<()> {
-        let step = &mut self.steps[step];
-        if step.stored.is_none() {
-            step.stored = Some(Stored::transient(self.graph, step.shape.format, step.shape.rows.len)?);
-        }
-        Ok(())
-    }
-
-    fn add_whole_step(&mut self, index: usize) -> Result<()> {
-        let (shape, operands) = (self.steps[index].shape, self.steps[index].operands.clone());
-        if let Work::Reinterpret { offset, stride } = self.steps[index].work {
-            let stored = self.place_of(operands[0]).reinterpreted(offset, stride, shape.format, shape.rows.len)?;
-            self.steps[index].stored = Some(stored);
-            return Ok(());
-        }
-        self.make_room(index)?;
-        let column = |&operand: &usize| Elements {
-            limit: self.count_of(self.steps[operand].shape.rows),
-            ..self.place_of(operand).rows.clone()
-        };
-        let columns: Vec<_> = operands.iter().map(column).collect();
-        let (work, results) = (&self.steps[index].work, self.place_of(index).rows.recut(32)?);
-        match shape.format.element_type {
-            ElementType::F32 => combine::<f32>(self.graph, work, columns, results),
-            ElementType::I32 => combine::<i32>(self.graph, work, columns, results),
-            _ => combine::<u32>(self.graph, work, columns, results),
+    fn add_batch(&mut self, batch: &[usize]) -> Result<()> {
+        let step = &self.steps[batch[0]];
+        match step.work {
+            Work::Pass(Pass::Compact) => self.add_compact(batch),
+            Work::Pass(Pass::Scan) => self.add_columns(batch[0], Combine::Scan),
+            Work::Pass(Pass::Sums) => self.add_columns(batch[0], Combine::Sum),
+            Work::Pass(Pass::Extents) => self.add_columns(batch[0], Combine::Extent),
+            Work::Reinterpret { offset, stride } => {
+                let (bytes, shape) = (self.place_of(step.operands[0]), step.shape);
+                self.steps[batch[0]].stored =
+                    Some(bytes.reinterpreted(offset, stride, shape.format, shape.rows.len)?);
+                Ok(())
+            }
+            Work::Given | Work::Literal(_) | Work::Map(_) | Work::Copy | Work::Flags | Work::Further => {
+                unreachable!("only what runs between kernels is batched")
+            }
         }
     }
 
-    fn add_filter(&mut self, columns: &[usize]) -> Result<()> {
-        let (rows, flags) = (self.steps[columns[0]].shape.rows, self.steps[columns[0]].operands[1]);
-        let flags = Elements { limit: self.count_of(self.steps[flags].shape.rows), ..self.bits[&flags].clone() };
-        let count = match self.wanted_counts.iter().position(|wanted| wanted.0 == rows) {
+    /// The rows of an operand, with their GPU-side length.
+    fn input(&self, step: usize) -> Elements {
+        let elements = self.bits.get(&step).unwrap_or_else(|| &self.place_of(step).rows);
+        Elements { limit: self.count_of(self.steps[step].shape.rows), ..elements.clone() }
+    }
+
+    fn output(&mut self, step: usize) -> Result<Elements> {
+        self.make_room(step)?;
+        Ok(self.place_of(step).rows.clone())
+    }
+
+    /// The word for the number of rows that a batch gives, which is the second output of each of its passes.
+    fn output_count(&mut self, batch: &[usize]) -> Result<Range> {
+        let rows = self.steps[batch[0]].shape.rows;
+        let word = match self.wanted_counts.iter().position(|wanted| wanted.0 == rows) {
             Some(wanted) => self.wanted_counts.swap_remove(wanted).1,
             None => self.graph.scratch("count", 1)?,
         };
-        if let Some(Limit::Mask(mask)) = rows.limit {
-            self.counts.entry(mask).or_insert(count);
+        for pass in batch {
+            self.steps[pass + 1].stored = Some(Stored::word(word)?);
         }
-        let mut compact = Compact::without_columns(Flags { elements: flags }, word_view(count));
-        for &column in columns {
-            self.make_room(column)?;
-            let input = self.place_of(self.steps[column].operands[0]);
-            compact = compact.with_elements(input.rows.clone(), self.place_of(column).rows.clone());
+        Ok(word)
+    }
+
+    fn add_compact(&mut self, batch: &[usize]) -> Result<()> {
+        let flags = Flags { elements: self.input(self.steps[batch[0]].operands[0]) };
+        let mut compact = Compact::without_columns(flags, word_view(self.output_count(batch)?));
+        for &pass in batch {
+            let rows = self.place_of(self.steps[pass].operands[1]).rows.clone();
+            compact = compact.with_elements(rows, self.output(pass)?);
         }
         self.graph.add(compact)
+    }
+
+    fn add_columns(&mut self, pass: usize, combine: Combine) -> Result<()> {
+        let results = self.output(pass)?.recut(32)?;
+        let columns = self.steps[pass].operands.iter().map(|&operand| self.input(operand)).collect();
+        let add = match self.steps[pass].shape.format.element_type {
+            ElementType::F32 => add_combined::<f32>,
+            ElementType::I32 => add_combined::<i32>,
+            ElementType::U32 => add_combined::<u32>,
+            ElementType::U8 | ElementType::I8 | ElementType::U16 | ElementType::I16 => {
+                unreachable!("the built-in operations are given words")
+            }
+        };
+        add(self.graph, combine, columns, results)
     }
 
     /// Writes the number of `rows` to `word`. A GPU-side length may exceed the capacity.
@@ -91,17 +109,20 @@ fn word_view(word: Range) -> View<u32> {
 }
 
 /// Scans or reduces each column.
-fn combine<T: Scalar>(graph: &mut Graph, work: &Work, columns: Vec<Elements>, results: Elements) -> Result<()> {
+fn add_combined<T: Scalar>(
+    graph: &mut Graph,
+    combine: Combine,
+    columns: Vec<Elements>,
+    results: Elements,
+) -> Result<()> {
     let results = View::<T>::from_elements(results);
-    let result = |index: usize| results.slice(index..=index);
     for (index, column) in columns.into_iter().map(View::<T>::from_elements).enumerate() {
-        match work {
-            Work::Scan => graph.add(Scan::sum(column, &results).inclusive())?,
-            Work::Sums => graph.add(Reduce::sum(column, result(index)?))?,
-            _ => {
-                graph.add(Reduce::min(&column, result(2 * index)?))?;
-                graph.add(Reduce::max(&column, result(2 * index + 1)?))?;
-            }
+        let result = || results.slice(index..=index);
+        match combine {
+            Combine::Scan => graph.add(Scan::sum(column, &results).inclusive())?,
+            Combine::Sum => graph.add(Reduce::sum(column, result()?))?,
+            Combine::Extent if index % 2 == 0 => graph.add(Reduce::min(column, result()?))?,
+            Combine::Extent => graph.add(Reduce::max(column, result()?))?,
         }
     }
     Ok(())

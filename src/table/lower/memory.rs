@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{Lowering, Target};
+use super::{Lowering, Purpose};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, BufferOptions, Gpu};
 use crate::graph::{Elements, Extent, Range, ResourceKind};
+use crate::table::describe;
 use crate::table::node::{HostRows, Node};
-use crate::table::shape::Limit;
+use crate::table::shape::{Limit, Shape};
 use crate::table::stored::Stored;
-use crate::table::{Vector, describe, evaluate, vector};
+use crate::table::vector::{self, Vector};
 use crate::usage::BufferUsage;
 
 impl Lowering<'_> {
     pub(super) fn host_rows(&mut self, node: &Arc<Node>, rows: &HostRows) -> Result<Stored> {
-        if let Target::Evaluation(gpu) = self.target {
+        if let Purpose::Evaluation(gpu) = self.purpose {
             return self.upload(node, rows, gpu, &BufferOptions::new());
         }
         let mut bytes = rows.bytes()[..node.byte_len() as usize].to_vec();
@@ -58,14 +59,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn vector_rows(&mut self, node: &Node, vector: &Vector) -> Result<Stored> {
-        if let Target::Evaluation(gpu) = self.target {
-            evaluate::check_device(node, vector, gpu)?;
+        if let Purpose::Evaluation(gpu) = self.purpose {
+            check_device(node, vector, gpu)?;
         }
-        if let (Some(Limit::Mask(mask)), Some(count)) = (node.shape.rows.limit, &vector.count)
-            && !self.counts.contains_key(&mask)
-        {
+        if let (Some(Limit::Mask(serial)), Some(count)) = (node.shape.rows.limit, &vector.count) {
             let (word, _) = self.import("count", &count.cast()?)?;
-            self.counts.insert(mask, word);
+            let step = self.given(Shape::COUNT, Stored::word(word)?);
+            self.counts.entry(serial).or_default().push(step);
         }
         let (range, offset) = self.import(name_of(node), &vector.chunks[0])?;
         rows_in(node, range, offset)
@@ -73,10 +73,12 @@ impl Lowering<'_> {
 
     pub(super) fn view_rows(&mut self, node: &Node, view: &Elements) -> Result<Stored> {
         let mut resources = view.spans.iter().map(|span| span.resource).chain(view.limit.map(|word| word.resource));
-        let problem = match self.target {
-            Target::Evaluation(_) => "a graph's view, so it can only be written into that graph",
-            Target::Graph if resources.any(|resource| self.graph.find(resource).is_none()) => "a view of another graph",
-            Target::Graph => {
+        let problem = match self.purpose {
+            Purpose::Evaluation(_) => "a graph's view, so it can only be written into that graph",
+            Purpose::Graph if resources.any(|resource| self.graph.find(resource).is_none()) => {
+                "a view of another graph"
+            }
+            Purpose::Graph => {
                 return Stored::over(view, node.offset, node.stride, node.shape.format, node.shape.rows.len);
             }
         };
@@ -98,4 +100,11 @@ fn name_of(node: &Node) -> &str {
 
 fn rows_in(node: &Node, range: Range, offset: u64) -> Result<Stored> {
     Stored::in_range(range, offset, node.stride, node.shape.format, node.shape.rows.len)
+}
+
+pub(in crate::table) fn check_device(node: &Node, vector: &Vector, gpu: &Gpu) -> Result<()> {
+    if vector.chunks[0].gpu.is(gpu) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the table {} belongs to another Gpu", describe::quoted(node))))
 }

@@ -4,27 +4,25 @@
 mod emit;
 mod expand;
 mod kernel;
-mod memory;
+pub(super) mod memory;
+mod roots;
 mod schedule;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::node::{Content, Node};
+use super::node::Node;
 use super::shape::{Limit, Rows, Shape};
-use super::step::{Step, Work};
+use super::step::{Pass, Step, Work};
 use super::stored::Stored;
-use super::{Vector, vector};
-use crate::error::{Error, Result};
-use crate::gpu::{Buffer, BufferOptions, Gpu};
-use crate::graph::{Arguments, Elements, Graph, Range, View};
-
-/// The most tables that one evaluation or one operation is made of.
-const MAX_TABLES: usize = 100_000;
+use super::vector::Vector;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::graph::{Elements, Graph, Range};
 
 /// What the graph is for.
 #[derive(Clone, Copy)]
-pub(super) enum Target<'a> {
+pub(super) enum Purpose<'a> {
     /// One run on this device, whose results are kept.
     Evaluation(&'a Gpu),
     /// Any number of runs, as a part of a user's graph.
@@ -33,13 +31,14 @@ pub(super) enum Target<'a> {
 
 pub(super) struct Lowering<'a> {
     graph: &'a mut Graph,
-    target: Target<'a>,
+    purpose: Purpose<'a>,
     steps: Vec<Step>,
     /// By the table's serial number.
     lowered: HashMap<u64, Lowered>,
-    /// The step that holds a filter's flags, and the word that holds its count, by its mask.
-    flags: HashMap<u64, usize>,
-    counts: HashMap<u64, Range>,
+    /// The steps that hold a GPU-side length, by its serial number. All of them hold the same.
+    counts: HashMap<u64, Vec<usize>>,
+    /// The steps that passes share, by the serial number of the length that they decide.
+    keys: HashMap<u64, usize>,
     /// The steps whose rows are wanted.
     roots: Vec<usize>,
     /// The words that the number of some rows must be written to.
@@ -58,14 +57,14 @@ struct Lowered {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(graph: &'a mut Graph, target: Target<'a>) -> Self {
+    pub fn new(graph: &'a mut Graph, purpose: Purpose<'a>) -> Self {
         Self {
             graph,
-            target,
+            purpose,
             steps: Vec::new(),
             lowered: HashMap::new(),
-            flags: HashMap::new(),
             counts: HashMap::new(),
+            keys: HashMap::new(),
             roots: Vec::new(),
             wanted_counts: Vec::new(),
             bits: HashMap::new(),
@@ -73,114 +72,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Asks for the rows of `node` in a new buffer.
-    pub fn keep(&mut self, node: &Arc<Node>, gpu: &Gpu, options: &BufferOptions) -> Result<()> {
-        if let Content::Host(rows) = node.content() {
-            let stored = self.upload(node, &rows, gpu, options)?;
-            // As an operand a constant stays a literal, so that kernels are the same either way.
-            if !node.shape.rows.constant {
-                let step = self.given(node.shape, stored);
-                self.lowered.insert(node.serial, Lowered { step, origin: (step, 0) });
-            }
-            return Ok(());
-        }
-        let step = self.lower(node)?;
-        let (mut vector, stored) = self.allocate(node, gpu, options)?;
-        if node.shape.rows.limit.is_some() {
-            vector.count = Some(self.count_buffer(node.shape.rows, gpu, options)?);
-        }
-        self.results.push((node.clone(), vector));
-        self.store(step, node.shape.rows, stored);
-        Ok(())
-    }
-
-    /// Asks for `rows` of `node` in a user's view, and for their number in `count`.
-    pub fn write(&mut self, node: &Arc<Node>, rows: Rows, target: Stored, count: Option<&View<u32>>) -> Result<()> {
-        let step = self.lower(node)?;
-        let mut arguments = Arguments::new(self.graph);
-        let word_of = |rows: Rows| if let Some(Limit::Word(word)) = rows.limit { Some(word) } else { None };
-        let read = self.steps.iter().filter_map(|step| step.stored.as_ref()).flat_map(Stored::ranges);
-        let limits = self.steps.iter().map(|step| step.shape.rows).chain([rows]).filter_map(word_of);
-        for range in read.chain(limits) {
-            arguments.touch("the table's data", &Elements::of(range, 4), false)?;
-        }
-        for range in target.ranges() {
-            arguments.touch("target", &Elements::of(range, 4), true)?;
-        }
-        let count = count.map(|count| arguments.result("count", count)).transpose()?;
-        arguments.finish()?;
-
-        self.wanted_counts.extend(count.map(|count| (rows, count)));
-        self.store(step, rows, target);
-        Ok(())
-    }
-
-    /// Adds the passes, and gives the vectors that hold their results once the graph has run.
-    pub fn finish(mut self) -> Result<Vec<(Arc<Node>, Vector)>> {
-        self.emit()?;
-        Ok(self.results)
-    }
-
-    /// Lowers `root` and all that it needs, without recursion, and gives its step.
-    fn lower(&mut self, root: &Arc<Node>) -> Result<usize> {
-        // A node's content is read once, because another thread may evaluate or destroy it.
-        let mut stack: Vec<(Arc<Node>, Option<Content>)> = vec![(root.clone(), None)];
-        while let Some((node, content)) = stack.pop() {
-            if self.lowered.contains_key(&node.serial) {
-                continue;
-            }
-            if let Some(content) = content {
-                let lowered = self.expand(&node, content)?;
-                self.lowered.insert(node.serial, lowered);
-                continue;
-            }
-            let content = node.content();
-            let operands = match &content {
-                Content::Shared(parent, _) => vec![parent.clone()],
-                Content::Call(_, operands) => operands.clone(),
-                _ => Vec::new(),
-            };
-            stack.push((node, Some(content)));
-            stack.extend(operands.into_iter().rev().map(|operand| (operand, None)));
-        }
-        if self.lowered.len() > MAX_TABLES {
-            return Err(Error::too_large(format!(
-                "the expression is made of {} tables and literals, but can have at most {MAX_TABLES}; evaluate a part of it first",
-                self.lowered.len()
-            )));
-        }
-        Ok(self.lowered[&root.serial].step)
-    }
-
-    /// Has `step` write straight to `place` if it can, and else copies it there.
-    fn store(&mut self, mut step: usize, rows: Rows, place: Stored) {
-        let known = &self.steps[step];
-        let suits = match known.work {
-            Work::Compact | Work::Scan | Work::Sums | Work::Extents => place.is_view(),
-            _ => known.is_fused(),
-        };
-        if !suits || known.stored.is_some() || known.shape.rows != rows {
-            step = self.push(Work::Copy, vec![step], Shape { rows, ..known.shape });
-        }
-        self.steps[step].stored = Some(place);
-        self.roots.push(step);
-    }
-
-    /// The buffer for the length of `rows`, which all results of one filter share.
-    fn count_buffer(&mut self, rows: Rows, gpu: &Gpu, options: &BufferOptions) -> Result<Buffer<u32>> {
-        let known = self.results.iter().find(|(_, vector)| vector.shape.rows == rows);
-        if let Some(count) = known.and_then(|(_, vector)| vector.count.clone()) {
-            return Ok(count);
-        }
-        let count = gpu.unfilled_buffer::<u32>(1, &options.clone().name("table count"))?;
-        let (word, _) = self.import("count", &count.cast()?)?;
-        self.wanted_counts.push((rows, word));
-        Ok(vector::read_only(count))
-    }
-
     fn push(&mut self, work: Work, operands: Vec<usize>, shape: Shape) -> usize {
         self.steps.push(Step { work, operands, shape, stored: None });
         self.steps.len() - 1
+    }
+
+    /// Adds a pass with one output of each shape, and gives their steps.
+    fn pass<const N: usize>(&mut self, pass: Pass, operands: Vec<usize>, shapes: [Shape; N]) -> [usize; N] {
+        let first = self.push(Work::Pass(pass), operands, shapes[0]);
+        std::array::from_fn(|nth| if nth == 0 { first } else { self.push(Work::Further, vec![first], shapes[nth]) })
     }
 
     fn given(&mut self, shape: Shape, stored: Stored) -> usize {
@@ -191,9 +91,21 @@ impl<'a> Lowering<'a> {
     /// The word that holds the length of `rows`, if only the GPU knows it.
     fn count_of(&self, rows: Rows) -> Option<Range> {
         rows.limit.map(|limit| match limit {
-            Limit::Mask(mask) => self.counts[&mask],
+            Limit::Mask(serial) => {
+                let mut places = self.counts[&serial].iter().filter_map(|&step| self.steps[step].stored.as_ref());
+                places.find_map(|place| place.ranges().next()).expect("rows are counted before they are read")
+            }
             Limit::Word(word) => word,
         })
+    }
+
+    /// Gives the step scratch memory, unless it has a place.
+    fn make_room(&mut self, step: usize) -> Result<()> {
+        let step = &mut self.steps[step];
+        if step.stored.is_none() {
+            step.stored = Some(Stored::transient(self.graph, step.shape.format, step.shape.rows.len)?);
+        }
+        Ok(())
     }
 
     /// Where the rows of a step are, once its passes have been added.

@@ -12,7 +12,8 @@ const MAX_COST: usize = 500;
 #[derive(Default)]
 pub(super) struct Phase {
     pub groups: Vec<Group>,
-    pub whole_steps: Vec<usize>,
+    /// Each is one step, or passes that are added as one operation.
+    pub batches: Vec<Vec<usize>>,
 }
 
 /// Steps that are computed together, each after its operands.
@@ -46,9 +47,19 @@ pub(super) fn phases(steps: &[Step], roots: &[usize], bindings: usize) -> Vec<Ph
             groups.push(Group { steps: members, outputs });
             places.start = end;
         }
-        Phase { groups, whole_steps }
+        Phase { groups, batches: batches(steps, whole_steps) }
     };
     phases.into_iter().map(phase).collect()
+}
+
+/// Puts together the passes that can share their work, as the columns under one mask share its scan.
+fn batches(steps: &[Step], mut ready: Vec<usize>) -> Vec<Vec<usize>> {
+    let key = |&step: &usize| {
+        let Work::Pass(pass) = steps[step].work else { return None };
+        Some((pass, &steps[step].operands[..pass.shared_operands()?]))
+    };
+    ready.sort_by_key(key);
+    ready.chunk_by(|a, b| key(a).is_some() && key(a) == key(b)).map(<[_]>::to_vec).collect()
 }
 
 /// The steps that the roots need and that read an operand whole, by how many such reads lie

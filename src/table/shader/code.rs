@@ -4,11 +4,24 @@
 
 use std::collections::HashMap;
 
-use super::Bound;
 use crate::graph::{Access, Slot};
-use crate::table::ElementType;
+use crate::table::format::ElementType;
 use crate::table::step::{Step, Work};
 use crate::table::stored::Stored;
+
+/// What a kernel expects in a slot. The numbers are steps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::table) enum Bound {
+    Literals,
+    /// The rows of the piece.
+    Rows(usize),
+    /// All rows.
+    Whole(usize),
+    /// The GPU-side length.
+    Count(usize),
+    /// One bit for each row of the piece.
+    Flags(usize),
+}
 
 pub(super) struct Code<'a> {
     pub steps: &'a [Step],

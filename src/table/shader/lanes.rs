@@ -1,11 +1,11 @@
 //! What each call computes, lane by lane.
 
-use super::Bound;
-use super::code::{Code, wrap};
+use super::code::{Bound, Code, wrap};
 use crate::graph::Access;
-use crate::table::ElementType::{self, F32, I32, U32};
-use crate::table::Format;
-use crate::table::call::{Call, Custom};
+use crate::table::calls::custom::Custom;
+use crate::table::calls::formula::{Conversion, Formula, Glsl};
+use crate::table::format::ElementType::{self, F32, I32, U32};
+use crate::table::format::Format;
 use crate::table::step::Work;
 
 /// The longest row that a custom expression sees as a vector, rather than an array.
@@ -30,62 +30,74 @@ impl Code<'_> {
         let format = step.shape.format;
         self.constant = step.shape.rows.constant;
         let lanes = match &step.work {
-            Work::Map(call) => self.call(call, &rows, step.whole_operands(), format),
+            Work::Map(formula) => self.map(formula, &rows, step.whole_operands(), format),
             Work::Flags => vec![self.value(format!("uint({})", truth(&rows[0][0])))],
-            _ => rows[0].iter().map(|lane| self.clamped(lane, format.element_type)).collect(),
+            Work::Copy => rows[0].iter().map(|lane| self.clamped(lane, format.element_type)).collect(),
+            Work::Given | Work::Literal(_) | Work::Reinterpret { .. } | Work::Pass(_) | Work::Further => {
+                unreachable!("a kernel has only steps that fuse")
+            }
         };
         self.constant = false;
         self.lanes.insert(index, lanes);
     }
 
-    fn call(&mut self, call: &Call, rows: &[Vec<Lane>], whole: &[usize], format: Format) -> Vec<String> {
-        match call {
-            Call::Dot => vec![self.dot(&rows[0], &rows[1])],
-            Call::Norm => {
-                let square = self.dot(&rows[0], &rows[0]);
+    fn map(&mut self, formula: &Formula, rows: &[Vec<Lane>], whole: &[usize], format: Format) -> Vec<String> {
+        let (conversion, to) = (formula.conversion, format.element_type);
+        match &formula.glsl {
+            Glsl::Each(template) => self.each(template, conversion, rows, to),
+            Glsl::Folded(template, fold) => vec![self.folded([template, fold], conversion, rows, to)],
+            Glsl::Norm => {
+                let twice = [rows[0].clone(), rows[0].clone()];
+                let square = self.folded(["multiply_f32($0, $1)", "add_f32($0, $1)"], conversion, &twice, to);
                 vec![self.value(format!("sqrt_f32({square})"))]
             }
-            Call::EqualAll => {
-                let tests: Vec<_> = rows[0].iter().zip(&rows[1]).map(|(a, b)| self.compare(a, "==", b)).collect();
-                vec![self.value(tests.join(" & "))]
-            }
-            Call::Interleave => rows.iter().flatten().map(|lane| self.convert(lane, format.element_type)).collect(),
-            Call::Swizzle(columns) => columns.iter().map(|&column| rows[0][column].name.clone()).collect(),
-            Call::Fround => {
+            Glsl::Joined => rows.iter().flatten().map(|lane| self.convert(lane, to)).collect(),
+            Glsl::Columns(columns) => columns.iter().map(|&column| rows[0][column].name.clone()).collect(),
+            Glsl::Fround => {
                 let split =
                     |pair: &[Lane]| self.typed_value("uvec2", format!("fround({}, {})", pair[0].name, pair[1].name));
                 let pairs: Vec<_> = rows[0].chunks(2).map(split).collect();
                 ["x", "y"].iter().flat_map(|part| pairs.iter().map(move |pair| format!("{pair}.{part}"))).collect()
             }
-            Call::Custom(custom) => self.custom(custom, rows),
-            Call::Sequence { start, step, .. } => {
+            Glsl::Custom(custom) => self.custom(custom, rows),
+            Glsl::Sequence { start, step } => {
                 let (start, step) = (self.literal(*start as u32), self.literal(*step as u32));
                 vec![self.value(format!("{start} + (pc.first + row) * {step}"))]
             }
-            Call::Gather => self.gather(&rows[0][0], whole[0]),
-            Call::SegmentedMap { .. } => self.segmented_map(whole[0]),
-            _ => {
-                let operands = |lane| rows.iter().map(|row| padded(row, lane)).collect::<Vec<_>>();
-                (0..format.size).map(|lane| self.lane(call, &operands(lane), format.element_type)).collect()
-            }
+            Glsl::Gather => self.gather(&rows[0][0], whole[0]),
+            Glsl::Search => self.segmented_map(whole[0]),
         }
     }
 
-    /// One lane of a call that treats all lanes alike.
-    fn lane(&mut self, call: &Call, operands: &[Lane], to: ElementType) -> String {
-        let mut converted = |operands: &[Lane]| operands.iter().map(|lane| self.convert(lane, to)).collect::<Vec<_>>();
-        let expression = match call {
-            Call::Arithmetic(name) | Call::Function(name) => {
-                wrap(to, &format!("{name}_{}({})", to.widened(), converted(operands).join(", ")))
-            }
-            Call::Select => format!("{} ? {}", truth(&operands[0]), converted(&operands[1..]).join(" : ")),
-            Call::Logic("and") => format!("uint({}) & uint({})", truth(&operands[0]), truth(&operands[1])),
-            Call::Logic("or") => format!("uint({}) | uint({})", truth(&operands[0]), truth(&operands[1])),
-            Call::Logic(_) => format!("uint(!({}))", truth(&operands[0])),
-            Call::Comparison(_, operator) => return self.compare(&operands[0], operator, &operands[1]),
-            _ => return self.convert(&operands[0], to),
+    /// The value of `template` in each lane.
+    fn each(&mut self, template: &str, conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> Vec<String> {
+        let lane = |lane| {
+            let operands: Vec<_> = rows.iter().map(|row| padded(row, lane)).collect();
+            let (names, element_type) = self.converted(&operands, conversion);
+            self.value(wrap(to, &filled(template, &names, element_type)))
         };
-        self.value(expression)
+        (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(lane).collect()
+    }
+
+    fn folded(&mut self, templates: [&str; 2], conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> String {
+        let lanes = self.each(templates[0], conversion, rows, to).into_iter();
+        lanes.reduce(|sum, next| self.value(filled(templates[1], &[sum, next], to))).unwrap_or_default()
+    }
+
+    /// One lane of each operand as a template sees it, and its `$T`.
+    fn converted(&mut self, operands: &[Lane], conversion: Conversion) -> (Vec<String>, ElementType) {
+        match conversion {
+            Conversion::None => {
+                (operands.iter().map(|lane| lane.name.clone()).collect(), operands[0].format.element_type)
+            }
+            Conversion::To(to) => (operands.iter().map(|lane| self.convert(lane, to)).collect(), to),
+            Conversion::Choice(to) => {
+                let branches = operands[1..].iter().map(|lane| self.convert(lane, to));
+                ([truth(&operands[0])].into_iter().chain(branches).collect(), to)
+            }
+            Conversion::Truths => (operands.iter().map(truth).collect(), U32),
+            Conversion::Comparable => (self.sides(&operands[0], &operands[1]).into(), F32),
+        }
     }
 
     /// The value that `lane` stands for, as Rust's `as` would convert it.
@@ -126,28 +138,16 @@ impl Code<'_> {
         (self.convert(lane, wide), wide)
     }
 
-    /// 1 or 0.
-    fn compare(&mut self, a: &Lane, operator: &str, b: &Lane) -> String {
+    /// Two GLSL numbers of one type, which are in the same order as `a` and `b`.
+    fn sides(&mut self, a: &Lane, b: &Lane) -> [String; 2] {
         let ((a, a_type), (b, b_type)) = (self.exact(a), self.exact(b));
-        let sides = match (a_type, b_type) {
-            _ if a_type == b_type => [typed(&a, a_type), typed(&b, b_type)],
-            (I32, _) | (U32, F32) => [format!("order_{a_type}_{b_type}({a}, {b})"), "0.0".to_owned()],
-            _ => ["0.0".to_owned(), format!("order_{b_type}_{a_type}({b}, {a})")],
-        };
-        // GLSL does not say what `!=` makes of NaN.
-        self.value(match operator {
-            "!=" => format!("uint({}) ^ 1u", sides.join(" == ")),
-            _ => format!("uint({})", sides.join(operator)),
-        })
-    }
-
-    fn dot(&mut self, a: &[Lane], b: &[Lane]) -> String {
-        let mut product = |(a, b)| {
-            let (a, b) = (self.convert(a, F32), self.convert(b, F32));
-            self.value(format!("multiply_f32({a}, {b})"))
-        };
-        let products: Vec<_> = a.iter().zip(b).map(&mut product).collect();
-        products.into_iter().reduce(|sum, next| self.value(format!("add_f32({sum}, {next})"))).unwrap_or_default()
+        if a_type == b_type {
+            [typed(&a, a_type), typed(&b, b_type)]
+        } else if matches!((a_type, b_type), (I32, _) | (U32, F32)) {
+            [format!("order_{a_type}_{b_type}({a}, {b})"), "0.0".to_owned()]
+        } else {
+            ["0.0".to_owned(), format!("order_{b_type}_{a_type}({b}, {a})")]
+        }
     }
 
     /// The number of live rows of a step that is read whole.
@@ -209,6 +209,11 @@ impl Code<'_> {
     }
 }
 
+fn filled(template: &str, operands: &[String], element_type: ElementType) -> String {
+    let typed = template.replace("$T", &element_type.widened().to_string());
+    operands.iter().enumerate().fold(typed, |text, (index, name)| text.replace(&format!("${index}"), name))
+}
+
 /// An operand of size 1 fills every lane, and any other is padded with zeros.
 fn padded(row: &[Lane], lane: usize) -> Lane {
     let lane = if row.len() == 1 { 0 } else { lane };
@@ -217,7 +222,7 @@ fn padded(row: &[Lane], lane: usize) -> Lane {
 
 /// A `bool` expression. A float's sign is left out, so that −0 is false.
 fn truth(lane: &Lane) -> String {
-    format!("{}{} != 0u", lane.name, if lane.format.element_type == F32 { " << 1" } else { "" })
+    format!("({}{} != 0u)", lane.name, if lane.format.element_type == F32 { " << 1" } else { "" })
 }
 
 /// A value as GLSL's own `float`, `int` or `uint`.

@@ -5,6 +5,7 @@ mod code;
 mod lanes;
 mod outputs;
 
+pub(super) use self::code::Bound;
 use self::code::Code;
 use self::outputs::Outputs;
 use super::step::Step;
@@ -24,20 +25,6 @@ pub(super) struct Generated {
     pub bound: Vec<(Slot, Bound)>,
     /// The values that the source leaves out, so that others compile nothing new.
     pub literals: Vec<u32>,
-}
-
-/// What a kernel expects in a slot. The numbers are steps.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bound {
-    Literals,
-    /// The rows of the piece.
-    Rows(usize),
-    /// All rows.
-    Whole(usize),
-    /// The GPU-side length.
-    Count(usize),
-    /// One bit for each row of the piece.
-    Flags(usize),
 }
 
 /// How many inputs and outputs one kernel can have, besides its limit and its literals.

@@ -1,7 +1,6 @@
 //! How a kernel's results get to memory.
 
-use super::Bound;
-use super::code::Code;
+use super::code::{Bound, Code};
 use crate::graph::Access;
 use crate::table::step::Work;
 

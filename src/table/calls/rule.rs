@@ -1,0 +1,247 @@
+//! The columns of the table of calls, and the shape that follows from them.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::custom::Custom;
+use super::formula::{Conversion, Cost, Glsl};
+use super::literal::Literals;
+use crate::error::{Error, Result};
+use crate::table::format::ElementType::{self, F32, U32};
+use crate::table::format::Format;
+use crate::table::shape::{Limit, Rows, Shape, next_serial};
+
+pub(in crate::table) struct Rule {
+    pub name: &'static str,
+    /// The arguments that are not tables, as text.
+    pub settings: Option<String>,
+    pub takes: Takes,
+    pub literals: Literals,
+    gives: Gives,
+    size: Size,
+    length: Length,
+    pub method: Method,
+}
+
+/// The types of the operands, and the type that the call works in.
+pub(in crate::table) enum Takes {
+    /// The promoted type.
+    Numbers,
+    /// The promoted type, of at least 32 bits.
+    Widened,
+    Floats,
+    As(ElementType),
+    /// A condition, and then the promoted type.
+    Choice,
+    Comparable,
+    Truths,
+    /// The elements as they are stored. The operand that is named here may hold f64.
+    Moved(Option<usize>),
+    Doubles,
+    Named(Arc<Custom>),
+}
+
+/// The result's type.
+pub(in crate::table) enum Gives {
+    /// That which the call works in.
+    Same,
+    /// 1 or 0.
+    Truth,
+    Is(ElementType),
+    /// That of this operand, normalized if it is.
+    Kept(usize),
+    Declared(Format),
+}
+
+/// The elements in a row of the result.
+pub(in crate::table) enum Size {
+    Largest,
+    /// One, from two operands of equal size.
+    Folded,
+    /// The larger of the operands after the first. Each operand has that size, or size 1.
+    Branches,
+    Total,
+    Columns(Arc<[usize]>),
+    Of(usize),
+    Exactly(usize),
+}
+
+/// The result's rows.
+pub(in crate::table) enum Length {
+    /// Those of the operands, one by one.
+    Paired,
+    Steps {
+        count: usize,
+        step: i32,
+    },
+    /// This many, for an operand that holds the starts of segments.
+    Segments(usize),
+    /// Those of the first operand, which numbers rows.
+    Ids,
+    /// Those that the second operand keeps.
+    Masked,
+    /// One for each of the operand's columns.
+    Columns,
+    One,
+}
+
+/// How it is computed.
+pub(in crate::table) enum Method {
+    Fused(Cost, Glsl),
+    Passes(Passes),
+}
+
+/// The calls that take passes of their own. `lower/expand.rs` has a function for each.
+pub(in crate::table) enum Passes {
+    Filter,
+    Extent,
+    Sum,
+    Cumsum,
+}
+
+/// A row so far, which lacks its [`Method`].
+pub(in crate::table) struct Signature(&'static str, Takes, Literals, Gives);
+
+impl Signature {
+    pub fn each(self, cost: Cost, expression: &'static str) -> Rule {
+        self.fused(cost, Glsl::Each(expression))
+    }
+
+    pub fn folded(self, cost: Cost, expression: &'static str, fold: &'static str) -> Rule {
+        self.fused(cost, Glsl::Folded(expression, fold)).size(Size::Folded)
+    }
+
+    pub fn fused(self, cost: Cost, glsl: Glsl) -> Rule {
+        self.with(Method::Fused(cost, glsl))
+    }
+
+    pub fn passes(self, passes: Passes) -> Rule {
+        self.with(Method::Passes(passes))
+    }
+
+    fn with(self, method: Method) -> Rule {
+        let Self(name, takes, literals, gives) = self;
+        Rule { name, settings: None, takes, literals, gives, size: Size::Largest, length: Length::Paired, method }
+    }
+}
+
+/// Starts a row. Its result has the largest operand's size and the operands' rows, unless it goes on to say otherwise.
+pub(in crate::table) fn call(name: &'static str, takes: Takes, literals: Literals, gives: Gives) -> Signature {
+    Signature(name, takes, literals, gives)
+}
+
+impl Rule {
+    pub fn size(self, size: Size) -> Self {
+        Self { size, ..self }
+    }
+
+    pub fn length(self, length: Length) -> Self {
+        Self { length, ..self }
+    }
+
+    pub fn showing(self, settings: impl Display) -> Self {
+        Self { settings: Some(settings.to_string()), ..self }
+    }
+
+    /// The result's shape. `serials` are those of the operands.
+    pub fn shape(&self, operands: &[Shape], serials: &[u64]) -> Result<Shape> {
+        let (conversion, size) = (self.takes.conversion(operands)?, self.size.of(operands)?);
+        let format = match (&self.gives, conversion) {
+            (Gives::Same, Conversion::To(same) | Conversion::Choice(same)) => Format::new(same, size),
+            (Gives::Same, Conversion::None) => operands[0].format.resized(size),
+            (Gives::Same, Conversion::Truths | Conversion::Comparable) | (Gives::Truth, _) => Format::new(U32, size),
+            (Gives::Is(element_type), _) => Format::new(*element_type, size),
+            (Gives::Kept(operand), _) => operands[*operand].format.resized(size),
+            (Gives::Declared(format), _) => *format,
+        };
+        format.check()?;
+        Ok(Shape { format, rows: self.length.of(operands, serials)? })
+    }
+}
+
+impl Takes {
+    pub fn conversion(&self, operands: &[Shape]) -> Result<Conversion> {
+        let without_doubles = |moved: Option<usize>, conversion| {
+            let computes = operands.iter().enumerate().any(|(at, shape)| shape.format.doubles && Some(at) != moved);
+            require(!computes, "f64 data must go through fround first; for f32 data, write 1.0f32 rather than 1.0")?;
+            Ok(conversion)
+        };
+        match self {
+            Self::Numbers => without_doubles(None, Conversion::To(promoted(operands))),
+            Self::Widened => without_doubles(None, Conversion::To(promoted(operands).widened())),
+            Self::Floats => without_doubles(None, Conversion::To(F32)),
+            Self::As(to) => without_doubles(None, Conversion::To(*to)),
+            Self::Choice => without_doubles(None, Conversion::Choice(promoted(&operands[1..]))),
+            Self::Comparable => without_doubles(None, Conversion::Comparable),
+            Self::Truths => without_doubles(None, Conversion::Truths),
+            Self::Moved(moved) => without_doubles(*moved, Conversion::None),
+            Self::Doubles => {
+                let format = operands[0].format;
+                let doubles = format.value_type() == U32 && format.size.is_multiple_of(2);
+                require(doubles, "the table must hold f64 data, as pairs of u32").map(|()| Conversion::None)
+            }
+            Self::Named(custom) => custom.check().map(|()| Conversion::None),
+        }
+    }
+}
+
+impl Size {
+    fn of(&self, operands: &[Shape]) -> Result<usize> {
+        let sizes: Vec<_> = operands.iter().map(|shape| shape.format.size).collect();
+        let largest = |sizes: &[usize]| sizes.iter().copied().max().unwrap_or(0);
+        match self {
+            Self::Largest => Ok(largest(&sizes)),
+            Self::Folded => require(sizes[0] == sizes[1], "the row sizes differ").map(|()| 1),
+            Self::Branches => {
+                let size = largest(&sizes[1..]);
+                let fits = sizes.iter().all(|&own| own == size || own == 1);
+                require(fits, &format!("each operand must have size 1 or that of the larger branch, {size}"))?;
+                Ok(size)
+            }
+            Self::Total => require(!sizes.is_empty(), "there is nothing to interleave").map(|()| sizes.iter().sum()),
+            Self::Columns(columns) => match columns.iter().find(|&&column| column >= sizes[0]) {
+                Some(column) => Err(Error::invalid(format!("there is no column {column}"))),
+                None => Ok(columns.len()),
+            },
+            Self::Of(operand) => Ok(sizes[*operand]),
+            Self::Exactly(size) => Ok(*size),
+        }
+    }
+}
+
+impl Length {
+    fn of(&self, operands: &[Shape], serials: &[u64]) -> Result<Rows> {
+        let paired = || operands.iter().try_fold(Rows::CONSTANT, |rows, shape| rows.paired_with(shape.rows));
+        match *self {
+            Self::Paired => paired(),
+            Self::Steps { count, step } => require(step != 0, "the step is 0").and(Rows::exactly(count as u64)),
+            Self::Segments(count) => {
+                let Shape { format, rows } = operands[0];
+                require(format.value_type() != F32 && format.size == 1, "the starts must be one column of integers")?;
+                require(rows.len > 0, "there are no starts").and(Rows::exactly(count as u64))
+            }
+            Self::Ids => require(operands[0].format.size == 1, "the ids must have size 1").map(|()| operands[0].rows),
+            Self::Masked => {
+                require(operands[1].format.size == 1, "the mask must have size 1")?;
+                let rows = paired()?;
+                // The count is the mask's own only if the mask alone says which rows there are.
+                let serial = if operands[1].rows == rows { serials[1] } else { next_serial() };
+                Ok(Rows { len: rows.len, constant: false, limit: Some(Limit::Mask(serial)) })
+            }
+            Self::Columns => {
+                let Shape { format, rows } = operands[0];
+                require(rows.len > 0 || rows.limit.is_some(), "there are no rows")?;
+                Rows::exactly(format.size as u64)
+            }
+            Self::One => Ok(Rows { constant: operands[0].rows.constant, ..Rows::CONSTANT }),
+        }
+    }
+}
+
+pub(in crate::table) fn promoted(operands: &[Shape]) -> ElementType {
+    operands.iter().map(|shape| shape.format.value_type()).reduce(ElementType::promoted_with).unwrap_or(F32)
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
+}
