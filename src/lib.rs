@@ -66,5 +66,6 @@ struct ArchitectureManual;
 #[cfg(feature = "unstable-tuning")]
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::gpu::Inspected;
     pub use crate::tuning::*;
 }

@@ -108,6 +108,28 @@ mod generated {
         });
     }
 
+    /// Guard words cannot see one while robust buffer access is on.
+    #[test]
+    #[ignore = "Debian 12's layers check against the whole buffer; `.ci/run portability` brings newer ones"]
+    fn the_check_of_bounds_sees_a_write_past_a_descriptor() {
+        for (index, is_reported) in [(3, false), (4, true)] {
+            let gpu = Gpu::headless_with(&HeadlessOptions::new().check_bounds()).unwrap();
+            let mut graph = Graph::new("past", gpu.capabilities());
+            let output = graph.import::<u32>("output", 4).unwrap();
+            add_pass(&mut graph, &[(Access::Write, Some(words(&output.view())))], &format!("WORD(B1, {index}u) = 1u;"));
+            Program::new(&gpu, graph)
+                .unwrap()
+                .job()
+                .unwrap()
+                .bind(output, &gpu.buffer(8).unwrap())
+                .unwrap()
+                .run()
+                .unwrap();
+            let messages = gpu.validation_log().unwrap().take();
+            assert_eq!(messages.iter().any(|message| message.contains("out of bounds")), is_reported, "{messages:?}");
+        }
+    }
+
     #[test]
     fn a_dispatch_that_writes_no_buffer_is_recorded() {
         with_gpu(|gpu| {

@@ -94,19 +94,25 @@ impl Gpu {
 
     /// A buffer whose contents are undefined, which takes no submission.
     pub(crate) fn unfilled_buffer<T: Pod>(&self, len: usize, options: &BufferOptions) -> Result<Buffer<T>> {
-        self.buffer_in(len, options, transfer::buffer_location(&self.device))
+        let (name, location) = (options.name.as_deref().unwrap_or("buffer"), transfer::buffer_location(&self.device));
+        self.buffer_in(name, len, |bytes| Storage::new(&self.device, name, bytes, BASE_USAGE | options.usage, location))
     }
 
     /// A read-only copy of `bytes` in host-visible memory, which takes no submission.
     pub(crate) fn staging_buffer(&self, name: &str, bytes: &[u8]) -> Result<Buffer<u8>> {
-        let buffer = self.buffer_in(bytes.len(), &BufferOptions::new().name(name), MemoryLocation::Upload)?;
+        let allocate = |bytes| Storage::staging(&self.device, name, bytes, BASE_USAGE, MemoryLocation::Upload);
+        let buffer = self.buffer_in(name, bytes.len(), allocate)?;
         // SAFETY: the storage is new, so the device does not know it.
         unsafe { buffer.storage.with_mapped(0, bytes.len(), |mapped| mapped.copy_from_slice(bytes)) };
         Ok(Buffer { read_only: true, ..buffer })
     }
 
-    fn buffer_in<T: Pod>(&self, len: usize, options: &BufferOptions, location: MemoryLocation) -> Result<Buffer<T>> {
-        let name = options.name.as_deref().unwrap_or("buffer");
+    fn buffer_in<T: Pod>(
+        &self,
+        name: &str,
+        len: usize,
+        allocate: impl FnOnce(u64) -> Result<Storage>,
+    ) -> Result<Buffer<T>> {
         let (size, limit) = (size_of::<T>(), self.capabilities().buffer_bytes);
         if size == 0 {
             return Err(Error::invalid(format!("{name:?} has elements of 0 bytes")));
@@ -116,7 +122,7 @@ impl Gpu {
                 "{name:?} has {len} elements of {size} bytes, but one buffer holds at most {limit} bytes"
             )));
         };
-        let storage = Arc::new(Storage::new(&self.device, name, bytes, BASE_USAGE | options.usage, location)?);
+        let storage = Arc::new(allocate(bytes)?);
         Ok(Buffer { storage, gpu: self.clone(), offset: 0, len, read_only: false, element: PhantomData })
     }
 }

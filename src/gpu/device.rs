@@ -7,10 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ash::prelude::VkResult;
 use ash::vk;
 
+use super::blocks::BlockAllocator;
 use super::headless::OwnedDevice;
 use super::limits::Limits;
-use super::memory::{Allocator, BlockAllocator};
+use super::memory::Allocator;
 use super::options::DeviceOptions;
+use super::patch::FloatControls;
 use crate::error::{Error, Result};
 use crate::text::one_line;
 
@@ -23,9 +25,13 @@ pub(crate) struct Device {
     /// What `queue` held when it was lent. Safe code can put any value behind that lock.
     pub queue_handle: vk::Queue,
     pub limits: Limits,
+    /// What shaders may ask for: nothing, unless the controls are known to be enabled.
+    pub floats: FloatControls,
     pub pipeline_cache: vk::PipelineCache,
     pub debug_utils: Option<ash::ext::debug_utils::Device>,
     pub poison_scratch: bool,
+    #[cfg(feature = "unstable-tuning")]
+    pub inspector: Option<super::inspect::Inspector>,
     pub counters: Counters,
     pub allocator: Box<dyn Allocator>,
     /// Last, so that a headless device is destroyed after the allocator's memory is freed.
@@ -57,8 +63,11 @@ impl Device {
         let limits = unsafe { Limits::query(instance, physical, queue_family) }?;
         let allocator = match options.allocator {
             Some(lent) => lent,
-            None => Box::new(BlockAllocator::new(instance, physical, raw)?),
+            // SAFETY: the caller's promise.
+            None => Box::new(unsafe { BlockAllocator::new(instance, physical, raw) }?),
         };
+        // SAFETY: the caller says that they are enabled, so the device has them.
+        let floats = options.float_controls.then(|| unsafe { FloatControls::query(instance, physical) });
         Ok(Self {
             instance: instance.clone(),
             physical,
@@ -67,9 +76,12 @@ impl Device {
             queue_handle: options.queue.as_ref().map_or(vk::Queue::null(), |queue| *lock(queue)),
             queue: options.queue,
             limits,
+            floats: floats.unwrap_or_default(),
             pipeline_cache: options.pipeline_cache,
             debug_utils: options.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, raw)),
             poison_scratch: options.poison_scratch,
+            #[cfg(feature = "unstable-tuning")]
+            inspector: options.inspector,
             counters: Counters::default(),
             allocator,
             owner: options.owner,

@@ -124,6 +124,7 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         DeviceKind::Other
     };
     let limits = &properties.limits;
+    let (storage_buffers, uniform_buffers) = buffer_counts(limits);
     Capabilities {
         descriptor_bytes: limits.max_storage_buffer_range.into(),
         // Some drivers report no limit at all. This one keeps sums of sizes far from overflow.
@@ -132,12 +133,21 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         group_count: limits.max_compute_work_group_count,
         invocations: limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]),
         shared_bytes: limits.max_compute_shared_memory_size,
-        storage_buffers: limits.max_per_stage_descriptor_storage_buffers.min(limits.max_descriptor_set_storage_buffers),
+        storage_buffers,
         uniform_bytes: limits.max_uniform_buffer_range.into(),
         uniform_alignment: limits.min_uniform_buffer_offset_alignment,
-        uniform_buffers: limits.max_per_stage_descriptor_uniform_buffers,
+        uniform_buffers,
         descriptor_sets: limits.max_bound_descriptor_sets,
         push_bytes: limits.max_push_constants_size,
         tuning: Tuning::of(kind),
     }
+}
+
+/// The most storage buffers and uniform buffers, such that one shader can have both at once.
+fn buffer_counts(limits: &vk::PhysicalDeviceLimits) -> (u32, u32) {
+    let storage = limits.max_per_stage_descriptor_storage_buffers.min(limits.max_descriptor_set_storage_buffers);
+    let uniform = limits.max_per_stage_descriptor_uniform_buffers.min(limits.max_descriptor_set_uniform_buffers);
+    let together = limits.max_per_stage_resources;
+    let storage = storage.min(together - uniform.min(together / 2));
+    (storage, uniform.min(together - storage))
 }

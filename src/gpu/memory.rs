@@ -1,16 +1,12 @@
-//! Where device memory comes from: a host's allocator, or ashsift's own.
+//! What ashsift asks of an allocator, be it a host's or its own.
 
 use std::any::Any;
 use std::ffi::c_void;
 use std::fmt;
 use std::ptr::NonNull;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::vulkan as blocks;
-
-use super::lock;
-use crate::error::{Error, Result};
 
 /// Lends device memory to ashsift, from gpu-allocator, VMA or anything else.
 ///
@@ -51,6 +47,9 @@ pub struct AllocationRequest<'a> {
     pub requirements: vk::MemoryRequirements,
     /// Who uses it.
     pub location: MemoryLocation,
+    /// Whether it only carries data between the host and another buffer, once. Such memory can be
+    /// large, so prefer a type that is not device-local. Otherwise shaders use it in every run.
+    pub staging: bool,
 }
 
 /// Who reads and writes an allocation.
@@ -59,9 +58,11 @@ pub enum MemoryLocation {
     /// Only the device. Prefer device-local memory.
     Device,
     /// The host writes it. It must be host-visible, host-coherent and mapped. Prefer device-local
-    /// memory, because shaders read and write it too.
+    /// memory, which shaders read and write faster, unless it is for
+    /// [staging](AllocationRequest::staging).
     Upload,
-    /// The host reads it. It must be host-visible, host-coherent and mapped. Prefer cached memory.
+    /// The host reads it, and may write it. It must be host-visible, host-coherent and mapped.
+    /// Prefer cached memory.
     ReadBack,
 }
 
@@ -100,58 +101,5 @@ impl Allocation {
 impl fmt::Debug for Allocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Allocation").field("memory", &self.memory).field("offset", &self.offset).finish_non_exhaustive()
-    }
-}
-
-/// ashsift's own allocator. Its blocks start small, because it is a guest on the device.
-pub(super) struct BlockAllocator(Mutex<blocks::Allocator>);
-
-impl BlockAllocator {
-    pub fn new(instance: &ash::Instance, physical_device: vk::PhysicalDevice, device: &ash::Device) -> Result<Self> {
-        const FIRST_BLOCK: u64 = 4 << 20;
-        const LARGEST_BLOCK: u64 = 64 << 20;
-        let description = blocks::AllocatorCreateDesc {
-            instance: instance.clone(),
-            device: device.clone(),
-            physical_device,
-            debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
-            buffer_device_address: false,
-            allocation_sizes: gpu_allocator::AllocationSizes::new(FIRST_BLOCK, FIRST_BLOCK)
-                .with_max_device_memblock_size(LARGEST_BLOCK)
-                .with_max_host_memblock_size(LARGEST_BLOCK),
-        };
-        match blocks::Allocator::new(&description) {
-            Ok(allocator) => Ok(Self(Mutex::new(allocator))),
-            Err(error) => Err(Error::unsupported(format!("cannot allocate memory on this device: {error}"))),
-        }
-    }
-}
-
-// SAFETY: gpu-allocator meets the requirements, and gives mapped, coherent memory for the two
-// host locations.
-unsafe impl Allocator for BlockAllocator {
-    fn allocate(
-        &self,
-        request: &AllocationRequest<'_>,
-    ) -> Result<Allocation, Box<dyn std::error::Error + Send + Sync>> {
-        let block = lock(&self.0).allocate(&blocks::AllocationCreateDesc {
-            name: request.name,
-            requirements: request.requirements,
-            location: match request.location {
-                MemoryLocation::Device => gpu_allocator::MemoryLocation::GpuOnly,
-                MemoryLocation::Upload => gpu_allocator::MemoryLocation::CpuToGpu,
-                MemoryLocation::ReadBack => gpu_allocator::MemoryLocation::GpuToCpu,
-            },
-            linear: true,
-            allocation_scheme: blocks::AllocationScheme::GpuAllocatorManaged,
-        })?;
-        // SAFETY: the memory is only bound to a buffer, at the allocation's own offset.
-        Ok(Allocation::new(unsafe { block.memory() }, block.offset(), block.mapped_ptr(), block))
-    }
-
-    fn free(&self, allocation: Allocation) {
-        if let Some(Err(error)) = allocation.into_token().map(|block| lock(&self.0).free(block)) {
-            log::error!("could not free device memory: {error}");
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! The device, borrowed or headless: its memory, buffers, submissions and caches.
 
 mod barrier;
+mod blocks;
 mod buffer;
 mod cache;
 mod device;
@@ -9,9 +10,12 @@ mod generated;
 #[cfg(feature = "shaderc")]
 mod glslang;
 mod headless;
+#[cfg(feature = "unstable-tuning")]
+mod inspect;
 mod limits;
 mod memory;
 mod options;
+mod patch;
 mod pipeline;
 mod storage;
 mod submitter;
@@ -29,6 +33,8 @@ pub(crate) use self::barrier::VulkanBarrier;
 pub use self::buffer::{Buffer, BufferOptions};
 pub(crate) use self::device::{Check, Device, Owned, lock};
 pub use self::headless::HeadlessOptions;
+#[cfg(feature = "unstable-tuning")]
+pub use self::inspect::Inspected;
 pub use self::memory::{Allocation, AllocationRequest, Allocator, MemoryLocation};
 pub use self::options::{DeviceOptions, Handles};
 pub(crate) use self::pipeline::Pipeline;

@@ -16,7 +16,10 @@ pub struct DeviceOptions {
     pub(super) allocator: Option<Box<dyn Allocator>>,
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) debug_utils: bool,
+    pub(super) float_controls: bool,
     pub(super) poison_scratch: bool,
+    #[cfg(feature = "unstable-tuning")]
+    pub(super) inspector: Option<super::inspect::Inspector>,
     /// Set when ashsift created the device itself.
     pub(super) owner: Option<Arc<OwnedDevice>>,
 }
@@ -56,6 +59,14 @@ impl DeviceOptions {
         Self { debug_utils: enabled, ..self }
     }
 
+    /// Lets ashsift's shaders and your kernels ask that floats keep their NaNs, infinities and
+    /// negative zeros, and round to the nearest, where the device can promise that. Metal's
+    /// compiler otherwise assumes that there are none. The device must have
+    /// `VK_KHR_shader_float_controls` enabled, or it and the instance be for Vulkan 1.2 or later.
+    pub fn float_controls(self, enabled: bool) -> Self {
+        Self { float_controls: enabled, ..self }
+    }
+
     /// Fills a job's scratch with garbage before every run, so that tests catch a kernel that
     /// relies on what a transient held. It costs time, and adds barriers.
     pub fn poison_scratch(self, enabled: bool) -> Self {
@@ -70,6 +81,7 @@ impl fmt::Debug for DeviceOptions {
             .field("allocator", &self.allocator.is_some())
             .field("pipeline_cache", &self.pipeline_cache)
             .field("debug_utils", &self.debug_utils)
+            .field("float_controls", &self.float_controls)
             .field("poison_scratch", &self.poison_scratch)
             .finish()
     }

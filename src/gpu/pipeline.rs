@@ -9,7 +9,7 @@ use ash::vk;
 use super::cache::Cache;
 #[cfg(feature = "shaderc")]
 use super::generated::compile;
-use super::{Device, Owned, unroll};
+use super::{Device, Owned, patch, unroll};
 use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
 use crate::graph::{Access, Code, Shader, Slot};
@@ -49,8 +49,9 @@ impl Pipelines {
                 }
                 Code::Spirv { words, entry } => (words.clone(), entry, label),
             };
-            let unchanged = device.limits.unrolls || matches!(shader.code, Code::Spirv { .. });
-            let words = if unchanged { words } else { unroll::without_hints(&words) };
+            let words = if shader.takes_shifts() { patch::apply(&words, device.floats).into() } else { words };
+            let words =
+                if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
             Pipeline::new(device, shader, &words, entry, name).map(Arc::new)
         })
     }
@@ -104,10 +105,17 @@ impl Pipeline {
             .name(&entry)
             .specialization_info(&specialization);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        #[cfg(feature = "unstable-tuning")]
+        let info = device.inspector.as_ref().map_or(info, |inspector| info.flags(inspector.flags()));
         // SAFETY: the layout covers the shader's bindings, and the host's cache, if any, does its
         // own locking. The one pipeline is null if the call fails, so nothing leaks.
         let created = unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) };
         let pipeline = device.own(created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error), name)?;
+        #[cfg(feature = "unstable-tuning")]
+        if let Some(inspector) = &device.inspector {
+            // SAFETY: the pipeline was created with its flags.
+            unsafe { inspector.note(pipeline.handle, name, words, &shader.constants) }?;
+        }
 
         device.counters.pipelines_created.fetch_add(1, Ordering::Relaxed);
         Ok(Self { pipeline, layout, set_layouts })

@@ -36,6 +36,28 @@ impl Storage {
         usage: BufferUsage,
         location: MemoryLocation,
     ) -> Result<Self> {
+        Self::allocate(device, name, bytes, usage, location, false)
+    }
+
+    /// Like [`new`](Self::new), for data that only passes through.
+    pub(super) fn staging(
+        device: &Arc<Device>,
+        name: &str,
+        bytes: u64,
+        usage: BufferUsage,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        Self::allocate(device, name, bytes, usage, location, true)
+    }
+
+    fn allocate(
+        device: &Arc<Device>,
+        name: &str,
+        bytes: u64,
+        usage: BufferUsage,
+        location: MemoryLocation,
+        staging: bool,
+    ) -> Result<Self> {
         // Vulkan has no empty buffers, and shaders read whole words.
         let bytes = bytes.max(4).next_multiple_of(4);
         let info = vk::BufferCreateInfo::default().size(bytes).usage(vk::BufferUsageFlags::from_raw(usage.0));
@@ -46,7 +68,7 @@ impl Storage {
 
         let allocation = device
             .allocator
-            .allocate(&AllocationRequest { name, requirements, location })
+            .allocate(&AllocationRequest { name, requirements, location, staging })
             .map_err(|error| Error::OutOfMemory { reason: format!("{bytes} bytes for {name:?}: {error}") })?;
         let (raw_memory, offset, mapped) = (allocation.memory, allocation.offset, allocation.mapped);
         let memory = Memory::new(device, allocation, requirements.size);

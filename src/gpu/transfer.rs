@@ -17,9 +17,10 @@ use crate::usage::BufferUsage;
 /// half done.
 const READ_PART_BYTES: usize = 32 << 20;
 
-/// Where a user's buffer lives.
+/// Where a user's buffer lives. Without a queue it is read in place, which from uncached memory
+/// would crawl.
 pub(super) fn buffer_location(device: &Device) -> MemoryLocation {
-    if device.queue.is_some() { MemoryLocation::Device } else { MemoryLocation::Upload }
+    if device.queue.is_some() { MemoryLocation::Device } else { MemoryLocation::ReadBack }
 }
 
 pub(super) fn zero(device: &Arc<Device>, target: &Storage) -> Result<()> {
@@ -44,7 +45,7 @@ pub(super) fn write(device: &Arc<Device>, target: &Storage, offset: u64, data: &
         return Ok(());
     }
     let staging =
-        Storage::new(device, "upload", data.len() as u64, BufferUsage::TRANSFER_SOURCE, MemoryLocation::Upload)?;
+        Storage::staging(device, "upload", data.len() as u64, BufferUsage::TRANSFER_SOURCE, MemoryLocation::Upload)?;
     let region = vk::BufferCopy { src_offset: 0, dst_offset: offset, size: data.len() as u64 };
     // SAFETY: the staging buffer is new, the region lies in both buffers, and they outlive `run`.
     unsafe {
@@ -62,7 +63,7 @@ pub(super) fn read(device: &Arc<Device>, source: &Storage, offset: u64, data: &m
         unsafe { source.with_mapped(offset, data.len(), |bytes| data.copy_from_slice(bytes)) };
         return Ok(());
     }
-    let staging = Storage::new(
+    let staging = Storage::staging(
         device,
         "read-back",
         data.len().min(READ_PART_BYTES) as u64,

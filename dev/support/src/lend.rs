@@ -20,6 +20,8 @@ unsafe impl Allocator for Heap {
     fn allocate(&self, request: &AllocationRequest<'_>) -> Result<Allocation, Box<dyn Error + Send + Sync>> {
         let location = match request.location {
             MemoryLocation::Device => gpu_allocator::MemoryLocation::GpuOnly,
+            // gpu-allocator's only host memory that is not first sought on the device.
+            MemoryLocation::Upload if request.staging => gpu_allocator::MemoryLocation::GpuToCpu,
             MemoryLocation::Upload => gpu_allocator::MemoryLocation::CpuToGpu,
             MemoryLocation::ReadBack => gpu_allocator::MemoryLocation::GpuToCpu,
         };

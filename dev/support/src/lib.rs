@@ -1,6 +1,7 @@
 //! What the tests, benchmarks and examples share: a checked device, a rig that guards an
 //! operation's memory, and a plain Vulkan program to be ashsift's host.
 
+pub mod cases;
 pub mod lend;
 pub mod reference;
 pub mod rig;
@@ -16,8 +17,17 @@ use ashsift::{Capabilities, Gpu, HeadlessOptions, Table};
 /// fails on any message and on any allocation that outlives the test.
 ///
 /// `ASHSIFT_TEST_FLOOR=1` lowers the device to the floor, with the tuning of an unknown GPU.
+/// `ASHSIFT_TEST_ROBUSTNESS=off` lets a write past a descriptor reach the guard words, on a GPU.
+/// `ASHSIFT_TEST_ROBUSTNESS=checked` also has the layer report any access past one, on any driver.
 pub fn with_gpu(test: impl FnOnce(&Gpu)) {
-    let messages = messages_of(&HeadlessOptions::new().poison_scratch(true), test);
+    let options = HeadlessOptions::new().poison_scratch(true);
+    let options = match std::env::var("ASHSIFT_TEST_ROBUSTNESS").as_deref() {
+        Err(_) => options,
+        Ok("off") => options.without_robustness(),
+        Ok("checked") => options.check_bounds(),
+        Ok(other) => panic!("ASHSIFT_TEST_ROBUSTNESS is {other:?}, but must be \"off\" or \"checked\""),
+    };
+    let messages = messages_of(&options, test);
     assert!(messages.is_empty(), "{} validation messages, the first being:\n{}", messages.len(), messages[0]);
 }
 

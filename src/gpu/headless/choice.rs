@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::instance::DRIVER_ADVICE;
+use super::loader::ADVICE;
 use crate::error::{Error, Result};
 use crate::gpu::Check;
 use crate::gpu::limits::{Limits, name_of};
@@ -68,10 +68,11 @@ fn best(candidates: &[Candidate], wanted: Option<&str>) -> Result<(usize, u32)> 
             Err(reason) => format!("\n  {index}: {reason}"),
         };
         let list: String = candidates.iter().enumerate().map(describe).collect();
+        let advice = ADVICE.driver;
         let reason = match wanted {
-            _ if candidates.is_empty() => format!("no Vulkan device was found. {DRIVER_ADVICE}"),
+            _ if candidates.is_empty() => format!("no Vulkan device was found. {advice}"),
             Some(wanted) => format!("no usable Vulkan device matches {wanted:?}. There are:{list}"),
-            None => format!("no usable Vulkan device was found. {DRIVER_ADVICE} There are:{list}"),
+            None => format!("no usable Vulkan device was found. {advice} There are:{list}"),
         };
         Error::NoDevice { reason }
     })
@@ -112,6 +113,6 @@ mod tests {
             let message = best(&machine(), Some(wanted)).unwrap_err().to_string();
             assert!(message.contains("2: Intel UHD") && message.contains("1: Old has Vulkan 1.0"), "{message}");
         }
-        assert!(best(&[], None).unwrap_err().to_string().contains("mesa-vulkan-drivers"));
+        assert!(best(&[], None).unwrap_err().to_string().contains(ADVICE.driver));
     }
 }

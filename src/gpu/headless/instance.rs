@@ -1,12 +1,13 @@
 //! Loads Vulkan and creates an instance, with the validation layer if asked.
 
 use std::ffi::CStr;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use ash::ext::{debug_utils, layer_settings, validation_features};
 use ash::khr::portability_enumeration;
 use ash::vk;
 
+use super::loader::{ADVICE, entry};
 use crate::error::{Error, Result};
 use crate::gpu::limits::lists;
 use crate::gpu::{Check, ValidationLog, lock};
@@ -17,8 +18,7 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const SYNCHRONIZATION_SWITCHES: [&CStr; 3] =
     [c"validate_sync", c"syncval_submit_time_validation", c"syncval_shader_accesses_heuristic"];
 
-pub(super) const DRIVER_ADVICE: &str =
-    "Install your GPU's Vulkan driver, or lavapipe to run on the CPU (on Debian and Ubuntu: mesa-vulkan-drivers).";
+const BOUNDS_SWITCHES: [&CStr; 1] = [c"gpuav_enable"];
 
 pub(super) struct OwnedInstance {
     pub raw: ash::Instance,
@@ -27,7 +27,8 @@ pub(super) struct OwnedInstance {
 }
 
 impl OwnedInstance {
-    pub fn new(validation: bool) -> Result<Self> {
+    /// With `bounds`, validation checks shaders' accesses in place of synchronization.
+    pub fn new(validation: bool, bounds: bool) -> Result<Self> {
         let entry = entry()?;
         // SAFETY: these two take no handle.
         let (version, available) =
@@ -50,9 +51,13 @@ impl OwnedInstance {
         unsafe { keep_drivers_loaded(entry, &info.enabled_extension_names(&extensions)) };
 
         let layers = [VALIDATION_LAYER.as_ptr()];
-        let mut features = vk::ValidationFeaturesEXT::default()
-            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
-        let switches = SYNCHRONIZATION_SWITCHES.map(switched_on);
+        let (feature, switches) = if bounds {
+            ([vk::ValidationFeatureEnableEXT::GPU_ASSISTED], &BOUNDS_SWITCHES[..])
+        } else {
+            ([vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION], &SYNCHRONIZATION_SWITCHES[..])
+        };
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&feature);
+        let switches: Vec<_> = switches.iter().copied().map(switched_on).collect();
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&switches);
         let has_settings = validation && lists(&layer_extensions(entry)?, layer_settings::NAME);
         if validation {
@@ -76,7 +81,7 @@ impl OwnedInstance {
         };
         let raw = match created {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
-                return Err(Error::NoDevice { reason: format!("no Vulkan driver was found. {DRIVER_ADVICE}") });
+                return Err(Error::NoDevice { reason: format!("no Vulkan driver was found. {}", ADVICE.driver) });
             }
             created => created.check("vkCreateInstance")?,
         };
@@ -104,21 +109,6 @@ impl Drop for OwnedInstance {
     }
 }
 
-/// The loader. It is never unloaded, because drivers leave threads and exit handlers behind.
-fn entry() -> Result<&'static ash::Entry> {
-    static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
-
-    let load = || {
-        // SAFETY: this runs the initializers of the system's Vulkan loader, as any Vulkan program does.
-        let loaded = unsafe { ash::Entry::load() };
-        let advice = format!("Install it (on Debian and Ubuntu: libvulkan1). {DRIVER_ADVICE}");
-        loaded.map_err(|error| Error::NoDevice {
-            reason: format!("the Vulkan loader could not be loaded ({error}). {advice}"),
-        })
-    };
-    ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
-}
-
 /// Leaks one instance for the whole process. With its last instance the loader would unload the
 /// drivers, and NVIDIA's would then crash other threads that used it, when they end.
 ///
@@ -136,9 +126,10 @@ unsafe fn keep_drivers_loaded(entry: &ash::Entry, info: &vk::InstanceCreateInfo)
 fn layer_extensions(entry: &ash::Entry) -> Result<Vec<vk::ExtensionProperties>> {
     // SAFETY: it takes no handle.
     match unsafe { entry.enumerate_instance_extension_properties(Some(VALIDATION_LAYER)) } {
-        Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => Err(Error::unsupported(
-            "validation was asked for, but its layer is not installed. Install the Vulkan SDK (on Debian and Ubuntu: vulkan-validationlayers).",
-        )),
+        Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => Err(Error::unsupported(format!(
+            "validation was asked for, but its layer is not installed. {}",
+            ADVICE.layer
+        ))),
         listed => listed.check("vkEnumerateInstanceExtensionProperties"),
     }
 }

@@ -1,0 +1,205 @@
+//! One use of each operation, with its result from the CPU. `check_device` runs these, and
+//! `tests/portability` compiles them for other GPUs. A new operation adds a row to [`CASES`].
+
+use ashsift::{
+    Compact, FlagOffsets, Kernel, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    SegmentedLayoutOutputs, Table, View,
+};
+use bytemuck::Pod;
+
+use crate::rig::{Cut, Rig};
+use crate::{random_flags, random_words, reference};
+
+pub type Case = fn(&mut Setup) -> Result<()>;
+
+pub const CASES: &[(&str, Case)] = &[
+    ("fill and copy", fill_and_copy),
+    ("FlagOffsets", |setup| flag_offsets(setup, None)),
+    ("FlagOffsets of bits", |setup| flag_offsets(setup, Some(5))),
+    ("Scan of u32 sums", |setup| scan(setup, Scan::sum, None, &U32_SUM)),
+    ("Scan of f32 sums", |setup| scan(setup, Scan::sum, None, &F32_SUM)),
+    ("Scan of i32 maxima", |setup| scan(setup, Scan::max, None, &I32_MAX)),
+    ("Scan of segments' u32 sums", |setup| scan(setup, Scan::sum, Some(0.05), &U32_SUM)),
+    ("Scan of segments' f32 minima", |setup| scan(setup, Scan::min, Some(0.001), &F32_MIN)),
+    ("Reduce of u32 sums", |setup| reduce(setup, Reduce::sum, &U32_SUM)),
+    ("Reduce of f32 minima", |setup| reduce(setup, Reduce::min, &F32_MIN)),
+    ("Compact", compact::<1>),
+    ("Compact of 12 bytes", compact::<3>),
+    ("SegmentOffsets", segment_offsets),
+    ("SegmentedLayout", segmented_layout),
+    ("Kernel of cells", kernel_of_cells),
+    ("Kernel of atomics", kernel_of_atomics),
+    ("Table of rows", table_of_rows),
+    ("Table filter", table_filter),
+];
+
+/// A rig, and the shape of the arguments that a case gives it.
+pub struct Setup {
+    pub rig: Rig,
+    pub len: usize,
+    pub cut: Cut,
+}
+
+impl Setup {
+    fn input<T: Pod>(&mut self, name: &str, values: &[T]) -> View<T> {
+        self.rig.input(name, values, &self.cut)
+    }
+
+    /// An output of `len` elements that must end up starting with `want`.
+    fn expected<T: Pod>(&mut self, name: &str, len: usize, want: &[T]) -> View<T> {
+        let view = self.rig.output(name, len, &self.cut);
+        self.rig.expect(name, want);
+        view
+    }
+
+    fn result<T: Pod>(&mut self, name: &str, want: &[T]) -> View<T> {
+        self.expected(name, want.len(), want)
+    }
+
+    fn random<T>(&self, from_word: impl Fn(u32) -> T) -> Vec<T> {
+        random_words(1, self.len).into_iter().map(from_word).collect()
+    }
+}
+
+/// How the CPU combines values, and makes one from a random word.
+struct Operator<T> {
+    identity: T,
+    combine: fn(T, T) -> T,
+    from_word: fn(u32) -> T,
+}
+
+const U32_SUM: Operator<u32> = Operator { identity: 0, combine: u32::wrapping_add, from_word: |word| word };
+const I32_MAX: Operator<i32> = Operator { identity: i32::MIN, combine: i32::max, from_word: |word| word as i32 };
+/// These add up exactly in any order.
+const F32_SUM: Operator<f32> = Operator { identity: 0.0, combine: |a, b| a + b, from_word: small_float };
+const F32_MIN: Operator<f32> = Operator {
+    identity: f32::INFINITY,
+    combine: f32::min,
+    from_word: |word| if word.is_multiple_of(7) { f32::NAN } else { word as f32 },
+};
+
+fn small_float(word: u32) -> f32 {
+    (word % 20) as f32 - 9.5
+}
+
+fn fill_and_copy(setup: &mut Setup) -> Result<()> {
+    let values = setup.random(|word| word);
+    let (source, copied) = (setup.input("source", &values), setup.result("copied", &values));
+    let filled = setup.result("filled", &vec![7u32; setup.len]);
+    setup.rig.graph.copy(source, copied)?;
+    setup.rig.graph.fill(filled, 7)
+}
+
+fn flag_offsets(setup: &mut Setup, packed_at: Option<usize>) -> Result<()> {
+    let flags = random_flags(1, setup.len, 0.5);
+    let (offsets, count) = reference::flag_offsets(&flags, 0);
+    let flags = setup.rig.flags("flags", &flags, packed_at, &setup.cut);
+    let operation = FlagOffsets::new(flags, setup.result("offsets", &offsets), setup.result("count", &[count]));
+    setup.rig.graph.add(operation)
+}
+
+/// `starts` is the share of elements that start a segment.
+fn scan<T: Scalar>(
+    setup: &mut Setup,
+    new: fn(View<T>, View<T>) -> Scan<T>,
+    starts: Option<f32>,
+    operator: &Operator<T>,
+) -> Result<()> {
+    let (values, starts) = (setup.random(operator.from_word), starts.map(|share| random_flags(2, setup.len, share)));
+    let (want, _) = reference::scan(&values, starts.as_deref(), false, operator.identity, operator.combine);
+    let mut scan = new(setup.input("input", &values), setup.result("output", &want));
+    if let Some(starts) = starts {
+        scan = scan.segmented(setup.input("starts", &starts));
+    }
+    setup.rig.graph.add(scan)
+}
+
+fn reduce<T: Scalar>(setup: &mut Setup, new: fn(View<T>, View<T>) -> Reduce<T>, operator: &Operator<T>) -> Result<()> {
+    let values = setup.random(operator.from_word);
+    let want = values.iter().copied().fold(operator.identity, operator.combine);
+    let reduce = new(setup.input("input", &values), setup.result("result", &[want]));
+    setup.rig.graph.add(reduce)
+}
+
+fn compact<const WORDS: usize>(setup: &mut Setup) -> Result<()> {
+    let values = setup.random(|word| std::array::from_fn::<_, WORDS, _>(|at| word ^ at as u32));
+    let flags = random_flags(2, setup.len, 0.5);
+    let kept = reference::compact(&values, &flags);
+    let (output, count) = (setup.expected("kept", setup.len, &kept), setup.result("count", &[kept.len() as u32]));
+    let compact = Compact::new(setup.input("input", &values), setup.input("flags", &flags), output, count);
+    setup.rig.graph.add(compact)
+}
+
+fn segment_offsets(setup: &mut Setup) -> Result<()> {
+    let (elements, starts) = (random_flags(1, setup.len, 0.7), random_flags(2, setup.len, 0.1));
+    let (indices, offsets) = reference::segments(&elements, &starts, false);
+    let outputs = SegmentOffsetsOutputs {
+        segment_indices: setup.result("indices", &indices),
+        segment_offsets: setup.expected("offsets", setup.len + 1, &offsets),
+        segment_count: setup.result("count", &[offsets.len() as u32 - 1]),
+    };
+    let element_offsets = setup.input("element offsets", &reference::flag_offsets(&elements, 0).0);
+    let (elements, starts) = (setup.input("elements", &elements), setup.input("starts", &starts));
+    setup.rig.graph.add(SegmentOffsets::new(elements, element_offsets, starts, outputs))
+}
+
+fn segmented_layout(setup: &mut Setup) -> Result<()> {
+    let [values, elements, mut starts] =
+        [(1, 0.5), (2, 0.7), (3, 0.1)].map(|(seed, share)| random_flags(seed, setup.len, share));
+    starts[0] = 0;
+    let (indices, offsets) = reference::segments(&elements, &starts, true);
+    let [(value_offsets, value_count), (element_offsets, element_count)] =
+        [&values, &elements].map(|flags| reference::flag_offsets(flags, 0));
+    let outputs = SegmentedLayoutOutputs {
+        value_offsets: setup.result("value offsets", &value_offsets),
+        element_offsets: setup.result("element offsets", &element_offsets),
+        segment_indices: setup.result("indices", &indices),
+        segment_offsets: setup.expected("offsets", setup.len + 1, &offsets),
+        value_count: setup.result("value count", &[value_count]),
+        element_count: setup.result("element count", &[element_count]),
+        segment_count: setup.result("count", &[offsets.len() as u32 - 1]),
+    };
+    let (values, elements) = (setup.input("values", &values), setup.input("elements", &elements));
+    let starts = setup.input("starts", &starts);
+    setup.rig.graph.add(SegmentedLayout::new(values, elements, starts, outputs))
+}
+
+fn points(setup: &Setup) -> Vec<[f32; 3]> {
+    setup.random(|word| [word, word >> 8, word >> 16].map(small_float))
+}
+
+fn kernel_of_cells(setup: &mut Setup) -> Result<()> {
+    let points = points(setup);
+    let moved: Vec<_> = points.iter().map(|[x, y, z]| [z + 1.0, y + 1.0, x + 1.0]).collect();
+    let above: Vec<_> = points.iter().map(|point| u32::from(point[1] > 0.0)).collect();
+    let kernel = Kernel::new("move", setup.len, "moved = point.zyx + 1.0; above = point.y > 0.0;")
+        .input("point", setup.input("points", &points))
+        .output("moved", setup.result("moved", &moved))
+        .output_flags("above", setup.result("above", &above));
+    setup.rig.graph.add(kernel)
+}
+
+fn kernel_of_atomics(setup: &mut Setup) -> Result<()> {
+    let (values, mut counts) = (setup.random(|word| word), [0u32; 64]);
+    values.iter().for_each(|value| counts[*value as usize % 64] += 1);
+    let (values, bins) = (setup.input("values", &values), setup.result("bins", &counts));
+    setup.rig.graph.fill(&bins, 0)?;
+    let kernel = Kernel::new("count", setup.len, "bins_add(value % 64u, 1u);");
+    setup.rig.graph.add(kernel.input("value", values).update_array("bins", bins))
+}
+
+fn table_of_rows(setup: &mut Setup) -> Result<()> {
+    let points = points(setup);
+    let want: Vec<_> = points.iter().map(|point| point.map(|value| (value * 2.0).abs().min(point[0]))).collect();
+    let table = Table::from_view(setup.input("points", &points));
+    let target = setup.result("rows", &want);
+    setup.rig.graph.add((&table * 2.0).abs().minimum(table.swizzle(&[0])).write_to(target))
+}
+
+fn table_filter(setup: &mut Setup) -> Result<()> {
+    let points = points(setup);
+    let want: Vec<_> = points.iter().copied().filter(|[x, y, z]| x * x + y * y + z * z < 100.0).collect();
+    let table = Table::from_view(setup.input("points", &points));
+    let (target, count) = (setup.expected("near", setup.len, &want), setup.result("count", &[want.len() as u32]));
+    setup.rig.graph.add(table.filter(&table.norm().lt(10.0)).write_to(target).with_count(count))
+}
