@@ -29,6 +29,8 @@ pub struct Capabilities {
     pub(crate) uniform_buffers: u32,
     pub(crate) descriptor_sets: u32,
     pub(crate) push_bytes: u32,
+    /// Whether the driver may end a thread's loops early, as lavapipe does.
+    pub(crate) cuts_loops: bool,
     pub(crate) tuning: Tuning,
 }
 
@@ -48,6 +50,7 @@ impl Capabilities {
             uniform_buffers: 12,
             descriptor_sets: 4,
             push_bytes: 128,
+            cuts_loops: true,
             tuning: Tuning::of(DeviceKind::Other),
         }
     }
@@ -68,6 +71,7 @@ impl Capabilities {
             uniform_buffers: self.uniform_buffers.min(other.uniform_buffers),
             descriptor_sets: self.descriptor_sets.min(other.descriptor_sets),
             push_bytes: self.push_bytes.min(other.push_bytes),
+            cuts_loops: self.cuts_loops || other.cuts_loops,
             tuning: self.tuning,
         }
     }

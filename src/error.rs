@@ -36,6 +36,16 @@ pub enum Error {
         /// The compiler's messages.
         log: String,
     },
+    /// A run met data that has no right result, which only the GPU could see. Its outputs are not
+    /// to be trusted, but it wrote nothing outside them, and the job can run again.
+    #[error("{}{reason}", prefix(place))]
+    #[non_exhaustive]
+    Run {
+        /// The graph and the first operation that failed.
+        place: String,
+        /// What it met, with the numbers and the remedy.
+        reason: String,
+    },
     /// There is no Vulkan loader, or no device that can run ashsift.
     #[error("{reason}")]
     #[non_exhaustive]

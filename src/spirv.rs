@@ -16,3 +16,15 @@ pub(crate) fn instructions(module: &[u32]) -> impl Iterator<Item = (usize, Op, &
         Some((at, Op::from_u32(head & 0xffff).unwrap_or(Op::Nop), operands))
     })
 }
+
+/// The string that `words` start with.
+pub(crate) fn string(words: &[u32]) -> String {
+    let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Appends an instruction.
+pub(crate) fn push(words: &mut Vec<u32>, opcode: Op, operands: &[u32]) {
+    words.push((operands.len() as u32 + 1) << 16 | opcode as u32);
+    words.extend(operands);
+}

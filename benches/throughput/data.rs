@@ -14,6 +14,8 @@ pub enum Kind {
     Words,
     /// An `f32` from -1 to 1.
     Floats,
+    /// An `f32` from 0 to 1.
+    Weights,
     /// 1 in this many thousandths of them, and otherwise 0.
     Flags { permille: u32 },
     /// The same, in runs of 2,048 on average.
@@ -62,7 +64,7 @@ fn generate(kind: Kind, len: usize) -> Vec<u32> {
     const PART: usize = 1 << 24;
     let seed = match kind {
         Kind::Words => 1,
-        Kind::Floats => 2,
+        Kind::Floats | Kind::Weights => 2,
         Kind::Flags { permille } | Kind::ClusteredFlags { permille } => 3 + u64::from(permille),
     };
     let mut words = vec![0; len];
@@ -80,6 +82,7 @@ fn fill(kind: Kind, seed: u64, words: &mut [u32]) {
     let next = || match kind {
         Kind::Words => random.u32(..),
         Kind::Floats => (random.f32() * 2.0 - 1.0).to_bits(),
+        Kind::Weights => random.f32().to_bits(),
         Kind::Flags { permille } => u32::from(random.u32(..1000) < permille),
         Kind::ClusteredFlags { permille } => {
             if random.u32(..2048) == 0 {

@@ -21,7 +21,10 @@ pub fn find(name: &str) -> Option<Build> {
         "scan_f32" => scan_f32,
         "scan_segmented" => |setup| scan_segmented(setup, STARTS),
         "scan_segmented_long" => |setup| scan_segmented(setup, Kind::Flags { permille: 0 }),
+        "scan_monotonic" => scan_monotonic,
+        "scan_max" => scan_max,
         "reduce" => reduce,
+        "reduce_min" => reduce_min,
         "segmented_layout" => segmented_layout,
         "compact_64_bytes" => |setup| compact::<[u32; 16]>(setup, HALF),
         _ => {
@@ -104,6 +107,29 @@ fn scan_f32(mut setup: Setup) -> Result<Case> {
     })
 }
 
+fn scan_monotonic(mut setup: Setup) -> Result<Case> {
+    let len = setup.len;
+    let ((input, values), (output, sums)) = (setup.input::<f32>(Kind::Weights, len)?, setup.output::<f32>(len)?);
+    setup.graph.add(Scan::<f32>::sum(input, output).inclusive().monotonic())?;
+    setup.finish(len * 8, move || {
+        let (mut want, mut last) = (0.0, 0.0);
+        for (index, (got, value)) in sums.read()?.into_iter().zip(values.get::<f32>()).enumerate() {
+            want += f64::from(*value);
+            ensure!(got >= last && (f64::from(got) - want).abs() <= want * 1e-4, "element {index} is {got}, after {last}");
+            last = got;
+        }
+        Ok(())
+    })
+}
+
+fn scan_max(mut setup: Setup) -> Result<Case> {
+    let len = setup.len;
+    let ((input, values), (output, maxima)) = (setup.input::<u32>(Kind::Words, len)?, setup.output(len)?);
+    setup.graph.add(Scan::<u32>::max(input, output))?;
+    let step = |most: &mut u32, value: &u32| Some(std::mem::replace(most, *value.max(most)));
+    setup.finish(len * 8, move || expect(&maxima, values.get().iter().scan(0, step)).map(drop))
+}
+
 fn scan_segmented(mut setup: Setup, kind: Kind) -> Result<Case> {
     let len = setup.len;
     let ((input, values), (flags, starts)) = (setup.input::<u32>(Kind::Words, len)?, setup.input::<u32>(kind, len)?);
@@ -124,6 +150,13 @@ fn reduce(mut setup: Setup) -> Result<Case> {
     let ((input, values), (result, sum)) = (setup.input::<u32>(Kind::Words, len)?, setup.output(1)?);
     setup.graph.add(Reduce::<u32>::sum(input, result))?;
     setup.finish(len * 4, move || expect(&sum, [values.get().iter().copied().fold(0, u32::wrapping_add)]).map(drop))
+}
+
+fn reduce_min(mut setup: Setup) -> Result<Case> {
+    let len = setup.len;
+    let ((input, values), (result, least)) = (setup.input::<u32>(Kind::Words, len)?, setup.output(1)?);
+    setup.graph.add(Reduce::<u32>::min(input, result))?;
+    setup.finish(len * 4, move || expect(&least, values.get().iter().copied().min()).map(drop))
 }
 
 /// The input takes as many bytes whatever `T` is, so there are fewer of a larger one.
@@ -161,7 +194,7 @@ fn segmented_layout(mut setup: Setup) -> Result<Case> {
     let len = setup.len;
     let (values, elements) = (setup.input::<u32>(HALF, len)?, setup.input::<u32>(Kind::Flags { permille: 900 }, len)?);
     let starts = setup.input::<u32>(STARTS, len)?;
-    ensure!(starts.1.get::<u32>()[0] == 0, "the first slot may not have a start flag");
+    ensure!(starts.1.get::<u32>()[0] == 0, "the check below takes the first slot to have no start flag");
     let (mut views, mut buffers) = (Vec::new(), Vec::new());
     for len in [len, len, len, len + 1, 1, 1, 1] {
         let (view, buffer) = setup.output::<u32>(len)?;

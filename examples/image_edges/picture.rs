@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ashsift::Rgba8;
 use glam::{Vec2, Vec3, vec2, vec3};
 
@@ -15,11 +15,14 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Reads a PNG of any colour type and bit depth.
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads a PNG of any colour type and bit depth, unless it has more than `most_pixels`.
+    pub fn read(path: &Path, most_pixels: u64) -> Result<Self> {
         let decode = || -> Result<Self> {
             let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
             decoder.set_transformations(png::Transformations::normalize_to_color8());
+            let (width, height) = decoder.read_header_info()?.size();
+            let fits = u64::from(width) * u64::from(height) <= most_pixels;
+            ensure!(fits, "it is {width} x {height}, but this device takes {most_pixels} pixels; scale it down");
             let mut reader = decoder.read_info()?;
             let mut bytes = vec![0; reader.output_buffer_size().context("the picture is too large")?];
             let frame = reader.next_frame(&mut bytes)?;
@@ -93,6 +96,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_picture_that_is_too_large_is_refused_by_its_header() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        drop(png::Encoder::new(file.as_file(), 100_000, 100_000).write_header().unwrap());
+        let message = format!("{:#}", Picture::read(file.path(), 1 << 30).err().unwrap());
+        assert!(message.contains("100000 x 100000") && message.contains("1073741824 pixels"), "{message}");
+    }
+
+    #[test]
     fn every_kind_of_png_reads_as_rgba() {
         let cases: [(_, _, &[u8], _); 6] = [
             (ColorType::Grayscale, BitDepth::One, &[0b0100_0000], [[0, 0, 0, 255], [255; 4]]),
@@ -117,7 +128,7 @@ mod tests {
                 encoder.set_trns(vec![7]);
             }
             encoder.write_header().unwrap().write_image_data(data).unwrap();
-            assert_eq!(Picture::read(file.path()).unwrap().pixels, want.map(Rgba8), "{color:?}, {depth:?}");
+            assert_eq!(Picture::read(file.path(), 2).unwrap().pixels, want.map(Rgba8), "{color:?}, {depth:?}");
         }
     }
 }

@@ -4,10 +4,8 @@ use anyhow::Result;
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Field};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
-};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet_support::{ParquetFile, guarded, offsets_on_cpu};
 
 use crate::layout::Layout;
@@ -19,11 +17,9 @@ impl ArrowReader {
     pub fn new(file: &ParquetFile, field: usize, batch_rows: usize) -> Result<Self> {
         guarded(|| {
             // Without the writer's type hints, every list is a plain `ListArray` or `MapArray`.
-            let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-            let metadata = ArrowReaderMetadata::try_new(file.metadata.clone(), options)?;
-            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file.file.try_clone()?, metadata);
-            let only_field = ProjectionMask::roots(file.schema(), [field]);
-            Ok(Self(builder.with_projection(only_field).with_batch_size(batch_rows).build()?))
+            let levels =
+                parquet_to_arrow_field_levels(file.schema(), ProjectionMask::roots(file.schema(), [field]), None)?;
+            Ok(Self(ParquetRecordBatchReader::try_new_with_row_groups(&levels, file, batch_rows, None)?))
         })
     }
 

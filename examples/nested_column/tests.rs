@@ -1,7 +1,7 @@
 use std::io::sink;
 
 use ashsift_support::with_gpu;
-use parquet_support::files::{file_of, file_with_a_damaged_page, message_of};
+use parquet_support::files::{file_of, file_with_a_damaged_page, file_with_empty_pages, message_of};
 
 use super::*;
 
@@ -94,4 +94,9 @@ fn a_damaged_page_is_an_error_that_names_the_column() {
     with_gpu(|gpu| {
         assert!(message_of(check_columns(gpu, &file_with_a_damaged_page(), &mut sink())).contains("column a: "))
     });
+}
+
+#[test]
+fn a_page_without_values_is_not_the_end() {
+    assert_eq!(elements_of(&file_with_empty_pages()), [[4, 6]]);
 }

@@ -6,6 +6,7 @@
 #pragma writes OUTPUT // one window of the whole output; what lands elsewhere is dropped
 #pragma writes COUNT // if bound, the last tile writes the position after the last element
 #pragma writes PASSED // if bound, the last tile writes how many the mask keeps
+#pragma updates STATUS // if bound, the last tile reports elements that find no room
 #pragma push window_first // the first position that OUTPUT holds
 #pragma push window_end // the position after its last
 #pragma push room // positions in the whole output

@@ -1,6 +1,7 @@
 // Where the elements that a tile keeps land in the output.
 #ifndef LANDING_GLSL
 #define LANDING_GLSL
+#include "lib/status.glsl"
 
 const uint WORDS = WIDTH == 0u ? 1u : WIDTH;
 
@@ -16,6 +17,10 @@ uint start_position() {
 void write_counts(uint start, uint kept) {
     if (IS_BOUND(COUNT)) WORD(COUNT, 0u) = start + min(kept, pc.room - start);
     if (IS_BOUND(PASSED)) WORD(PASSED, 0u) = kept;
+    if (IS_BOUND(STATUS)) {
+        uint asked = WORD(START, 0u);
+        if (asked > pc.room || kept > pc.room - start) FAIL(STATUS, asked, kept)
+    }
 }
 
 // The ranks among a tile's kept elements that land in the window.

@@ -4,7 +4,6 @@
 // NaN, infinities and denormals behave alike on every driver.
 #ifndef OPERATOR_GLSL
 #define OPERATOR_GLSL
-#extension GL_KHR_shader_subgroup_arithmetic : require
 
 #pragma constant uint OPERATOR
 #pragma number OPERATOR_SUM 0
@@ -18,8 +17,11 @@
 
 const bool ADDS = OPERATOR == OPERATOR_SUM;
 const bool FLOATS = SCALAR == SCALAR_F32;
-const uint IDENTITY = ADDS ? 0u : ~0u;
 const uint SIGN = 0x80000000u;
+// For floats it is -0, because adding +0 would turn that into +0.
+const uint IDENTITY = ADDS ? (FLOATS ? SIGN : 0u) : ~0u;
+// What is written where no element has been combined.
+const uint EMPTY = ADDS ? 0u : ~0u;
 // The keys beyond infinity, which belong to NaN. Skipping them makes infinity the identity.
 const uint NAN_KEYS = 0x007fffffu;
 
@@ -46,21 +48,6 @@ uint combine(uint a, uint b) {
     if (!ADDS) return min(a, b);
     if (FLOATS) return floatBitsToUint(uintBitsToFloat(a) + uintBitsToFloat(b));
     return a + b;
-}
-
-uint subgroup_exclusive(uint value) {
-    if (!ADDS) return subgroupExclusiveMin(value);
-    if (FLOATS) return floatBitsToUint(subgroupExclusiveAdd(uintBitsToFloat(value)));
-    return subgroupExclusiveAdd(value);
-}
-
-// In the last lane this is the subgroup's total.
-//
-// No shader here uses a subgroup reduction, such as subgroupAdd. NVIDIA's driver 580 sometimes
-// guards the REDUX instruction that it becomes with the wrong predicate, which skips it. A test in
-// src/graph/builtin.rs keeps them out.
-uint subgroup_inclusive(uint value) {
-    return combine(subgroup_exclusive(value), value);
 }
 
 // A run of elements, combined. If a segment starts within it, the value covers only the elements

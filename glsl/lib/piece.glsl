@@ -11,6 +11,11 @@ uint live_total() {
     return total;
 }
 
+// `total`, or `empty` if no element is alive.
+uint unless_empty(uint total, uint empty) {
+    return live_total() > 0u ? total : empty;
+}
+
 struct Piece {
     uint len;  // live elements
     bool last; // the live elements end here; true of the first piece if there are none

@@ -1,8 +1,7 @@
 // Scans and reductions of one value for each thread. Every thread of the workgroup must call them.
 #ifndef WORKGROUP_GLSL
 #define WORKGROUP_GLSL
-#include "lib/operator.glsl"
-#include "lib/pool.glsl"
+#include "lib/subgroup_scan.glsl"
 
 struct Scanned {
     Sum before; // the threads before this one

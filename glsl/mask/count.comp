@@ -4,7 +4,7 @@
 // with no barrier.
 #pragma writes TILE_COUNTS
 #include "mask/flags.glsl"
-#include "lib/operator.glsl"
+#include "lib/subgroup_scan.glsl"
 
 void main() {
     Piece piece = this_piece();

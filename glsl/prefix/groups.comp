@@ -16,9 +16,11 @@ void main() {
     Sum owned = NOTHING;
     for (uint tile = first; tile < end; tile++) owned = join(owned, LOAD_SUM(TILE_SUMS, tile));
     Scanned owners = workgroup_scan(owned, NOTHING);
-    Sum running = owners.before;
+    // A thread's own sums are added first, so that small floats are not lost beside a large one.
+    Sum running = NOTHING;
     for (uint tile = first; tile < end; tile++) {
-        STORE_SUM(TILE_PREFIXES, tile, running);
+        Sum before = join(owners.before, running);
+        STORE_SUM(TILE_PREFIXES, tile, before);
         running = join(running, LOAD_SUM(TILE_SUMS, tile));
     }
     if (thread == 0u) STORE_SUM(GROUP_SUMS, gl_WorkGroupID.x, owners.total);

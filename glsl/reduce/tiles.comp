@@ -22,7 +22,7 @@ void main() {
     }
     if (thread != 0u) return;
     if (IS_BOUND(TOTAL)) {
-        WORD(TOTAL, 0u) = decode(total.value);
+        WORD(TOTAL, 0u) = decode(unless_empty(total.value, EMPTY));
     } else {
         STORE_SUM(SUMS, gl_WorkGroupID.x, total);
     }

@@ -11,7 +11,7 @@ void main() {
 
     Sum sum = sum_of(tile.start, tile.start + tile.len);
     if (IS_BOUND(TOTAL)) {
-        WORD(TOTAL, 0u) = decode(sum.value);
+        WORD(TOTAL, 0u) = decode(unless_empty(sum.value, EMPTY));
     } else {
         STORE_SUM(SUMS, tile.index, sum);
     }

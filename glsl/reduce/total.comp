@@ -10,5 +10,5 @@ void main() {
     if (!piece.last) return;
 
     Sum total = workgroup_total(share_before(div_ceil(piece.len, pc.group_items)));
-    if (thread == 0u) WORD(TOTAL, 0u) = decode(total.value);
+    if (thread == 0u) WORD(TOTAL, 0u) = decode(unless_empty(total.value, EMPTY));
 }

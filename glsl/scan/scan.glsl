@@ -7,6 +7,7 @@
 #define POOL_WORDS (THREAD_ELEMENTS / 4u)
 #include "lib/store.glsl"
 #include "scan/segments.glsl"
+#include "scan/weights.glsl"
 
 #pragma reads INPUT
 #pragma updates OUTPUT
@@ -39,7 +40,7 @@ Sum begin_scan(Tile tile) {
 // `on_line` is as for store_OUTPUT.
 void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
     if (tile.last && thread == 0u && IS_BOUND(TOTAL)) {
-        WORD(TOTAL, 0u) = decode(join(before_tile, owners.total).value);
+        WORD(TOTAL, 0u) = decode(unless_empty(join(before_tile, owners.total).value, EMPTY));
     }
     uint before_quad[ROWS];
     Sum running = join(before_tile, owners.before);
@@ -54,10 +55,15 @@ void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint sum = before_quad[row];
         [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            uint exclusive = starts_at(starts, row, i) ? IDENTITY : sum;
-            sum = combine(exclusive, encode(values[row][i]));
-            values[row][i] = decode(has(INCLUSIVE) ? sum : exclusive);
+            bool restarts = starts_at(starts, row, i);
+            bool leads = EMPTY != IDENTITY && row == 0u && i == 0u && pc.first + tile.start + thread == 0u;
+            uint exclusive = restarts || leads ? EMPTY : sum, element = values[row][i];
+            sum = combine(restarts ? IDENTITY : sum, encode(element));
+            values[row][i] = unless_weightless(decode(has(INCLUSIVE) ? sum : exclusive), element);
         }
+    }
+    if (saw_bad_weight()) {
+        if (subgroupElect()) report_bad_weight();
     }
     store_OUTPUT(tile, on_line, values);
 }

@@ -1,16 +1,16 @@
 // Finishes a list of segment offsets: the number of elements goes after the last segment.
 #pragma no_twin // one thread does it all
 #pragma reads ELEMENT_TOTAL
-#pragma reads FLAGGED // the number of segments that start at a flag
+#pragma reads SEGMENTS // their number, if there are any slots
 #pragma writes OFFSETS // one window of the list
 #pragma writes SEGMENT_COUNT // bound with the first window
 #pragma push window_first // the first position that OFFSETS holds
 #pragma push window_end // the position after its last
-#pragma option IMPLICIT_FIRST // a segment without a flag starts at offset 0
+#pragma option IMPLICIT_FIRST // a segment starts at offset 0, with a flag or without
 #include "lib/piece.glsl"
 
 void main() {
-    uint segments = live_total() == 0u ? 0u : WORD(FLAGGED, 0u) + uint(has(IMPLICIT_FIRST));
+    uint segments = live_total() == 0u ? 0u : WORD(SEGMENTS, 0u);
     if (pc.window_first == 0u) {
         WORD(SEGMENT_COUNT, 0u) = segments;
         if (has(IMPLICIT_FIRST)) WORD(OFFSETS, 0u) = 0u;

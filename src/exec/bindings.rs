@@ -201,6 +201,11 @@ impl Bindings {
         (span.buffer, span.offset)
     }
 
+    /// Whether the job writes to a [`Buffer`].
+    pub fn writes_buffer(&self) -> bool {
+        self.slots.iter().any(|slot| slot.uses.writes() && slot.bound.as_ref().is_some_and(|own| own.storage.is_some()))
+    }
+
     /// The job must not be in flight, because this may free the buffer that was bound.
     pub fn set(&mut self, slot: usize, bound: Bound) {
         let slot = &mut self.slots[slot];

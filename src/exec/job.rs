@@ -10,6 +10,7 @@ use super::bindings::{Bindable, Bindings};
 use super::descriptors::Descriptors;
 use super::program::Program;
 use super::record::Recorder;
+use super::status::Status;
 use super::timer::{Timer, Timings};
 use crate::error::{Error, Result};
 use crate::gpu::{MemoryLocation, Storage, Submitter};
@@ -42,6 +43,7 @@ struct Resources {
     parameters: Storage,
     /// The resources of the parameters that are used, but have no value yet.
     unset: Vec<usize>,
+    status: Option<Status>,
     timer: Option<Timer>,
     program: Program,
 }
@@ -86,7 +88,7 @@ impl Job {
         if graph.find(parameter.id).is_none() {
             return Err(Error::invalid("set was given a parameter of another graph").at(graph.name()));
         }
-        self.wait()?;
+        self.finish(None)?;
         // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
         unsafe { self.resources.write_parameter(parameter.id.index, bytemuck::bytes_of(value)) };
         self.resources.unset.retain(|&resource| resource != parameter.id.index);
@@ -122,7 +124,8 @@ impl Job {
     ///
     /// # Errors
     /// If an import is unbound, a parameter is unset, a written import overlaps another, or the
-    /// `Gpu` has no queue.
+    /// `Gpu` has no queue. Also with an earlier run's [failure](Self::status) that no call has
+    /// returned yet. Nothing is submitted then.
     pub fn submit(&mut self) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;
@@ -143,24 +146,42 @@ impl Job {
     }
 
     /// Whether the last [`submit`](Self::submit) has finished. It does not block.
+    ///
+    /// # Errors
+    /// As for [`wait`](Self::wait).
     pub fn poll(&mut self) -> Result<bool> {
-        match self.wait_timeout(Duration::ZERO) {
-            Err(Error::Timeout) => Ok(false),
-            waited => waited.map(|()| true),
-        }
+        has_ended(self.wait_timeout(Duration::ZERO))
     }
 
     /// Blocks until the last [`submit`](Self::submit) has finished.
     ///
     /// # Errors
-    /// [`Error::DeviceLost`], if it never will.
+    /// If the run [failed](Self::status), or with [`Error::DeviceLost`] if it never will finish.
     pub fn wait(&mut self) -> Result<()> {
-        self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(None))
+        self.finish(None)?;
+        self.resources.take_status()
     }
 
     /// Like [`wait`](Self::wait), but gives up with [`Error::Timeout`].
     pub fn wait_timeout(&mut self, timeout: Duration) -> Result<()> {
-        self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(Some(timeout)))
+        self.finish(Some(timeout))?;
+        self.resources.take_status()
+    }
+
+    /// Whether the runs that have ended met data that has no right result, such as an append that
+    /// overflows. After the fence of a [recorded](Self::record) run, it calls no Vulkan function.
+    ///
+    /// Each failure is returned once: by this, by a wait, or else by the next `record` or `submit`.
+    ///
+    /// # Errors
+    /// [`Error::Run`], for the first operation that failed.
+    pub fn status(&mut self) -> Result<()> {
+        self.poll().map(drop)
+    }
+
+    /// Waits for the last submission, and leaves its status for another call.
+    fn finish(&mut self, timeout: Option<Duration>) -> Result<()> {
+        self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(timeout))
     }
 
     /// Records one run into a command buffer of yours, between the barriers that the
@@ -186,8 +207,11 @@ impl Job {
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;
+        let script = &self.resources.program.0.script;
+        let barriers =
+            if self.resources.bindings.writes_buffer() { &script.declared_with_buffers } else { &script.declared };
         // SAFETY: the caller's promise, and `prepare` wrote the descriptors.
-        unsafe { self.resources.recorder().record(commands, &self.resources.program.0.script.declared) };
+        unsafe { self.resources.recorder().record(commands, barriers) };
         Ok(())
     }
 
@@ -197,7 +221,7 @@ impl Job {
     /// # Errors
     /// If the job was not made by [`Program::timed_job`].
     pub fn timings(&mut self) -> Result<Option<Timings>> {
-        let finished = self.poll()?;
+        let finished = has_ended(self.finish(Some(Duration::ZERO)))?;
         let plan = self.resources.program.plan();
         let Some(timer) = &self.resources.timer else {
             return Err(
@@ -206,6 +230,13 @@ impl Job {
         };
         // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
         Ok(finished.then(|| unsafe { timer.read(plan) }).flatten())
+    }
+}
+
+fn has_ended(waited: Result<()>) -> Result<bool> {
+    match waited {
+        Err(Error::Timeout) => Ok(false),
+        waited => waited.map(|()| true),
     }
 }
 
@@ -228,13 +259,15 @@ impl Resources {
                 MemoryLocation::Upload,
             )?,
             unset: Vec::new(),
+            status: Status::new(device, plan)?,
             timer: timed.then(|| Timer::new(device, plan)).transpose()?,
             program: program.clone(),
         };
 
-        let homes = resources.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
-        let homes = homes.chain([(Home::Parameters, &resources.parameters)]);
-        let pointings = homes.map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
+        let homes = resources.scratch.iter().enumerate().map(|(index, own)| (Home::Scratch(index), own.handle()));
+        let status = resources.status.as_ref().map(|status| (Home::Status, status.handle()));
+        let homes = homes.chain([(Home::Parameters, resources.parameters.handle())]).chain(status);
+        let pointings = homes.map(|(home, buffer)| (script.descriptors_in(home), buffer, 0));
         // SAFETY: the sets are new, and the plan sized each storage for all that lives in it.
         unsafe { resources.descriptors.point(script, pointings) };
         for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
@@ -262,6 +295,10 @@ impl Resources {
         let (_, offset) = self.program.plan().memory.place(resource);
         // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
         unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
+    }
+
+    fn take_status(&self) -> Result<()> {
+        self.status.as_ref().map_or(Ok(()), |status| status.take(self.program.plan()))
     }
 
     /// Checks that the job can run, and brings its descriptors up to date.

@@ -6,6 +6,7 @@ mod job;
 mod program;
 mod record;
 mod script;
+mod status;
 #[cfg(test)]
 mod tests;
 mod timer;

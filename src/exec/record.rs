@@ -88,6 +88,7 @@ impl Recorder<'_> {
         match home {
             Home::Scratch(index) => (self.scratch[index].handle(), 0),
             Home::Parameters => (self.parameters.handle(), 0),
+            Home::Status => unreachable!("no command lies in a status"),
             Home::Import(resource) => self.bindings.place(resource),
         }
     }

@@ -10,7 +10,7 @@ use ash::vk;
 use crate::abi;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pipeline, VulkanBarrier};
-use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT};
+use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT, Use};
 use crate::plan::{Barrier, Home, Plan};
 
 pub(super) struct Script {
@@ -27,6 +27,8 @@ pub(super) struct Script {
     pub push_words: Vec<u32>,
     /// The entry and exit barriers that the declared uses need.
     pub declared: [VulkanBarrier; 2],
+    /// The same, for a job that writes to a [`Buffer`](crate::Buffer), whose memory is ashsift's.
+    pub declared_with_buffers: [VulkanBarrier; 2],
     /// The entry and exit barriers for any use.
     pub distrustful: [VulkanBarrier; 2],
     /// The graph's name, if debug utils are enabled.
@@ -79,8 +81,11 @@ impl Script {
             known.insert(Arc::as_ptr(shader), pipeline.clone());
             Ok(pipeline)
         };
-        let boundary =
-            |trusted: bool| <[Barrier; 2]>::from(plan.boundary(trusted, gpu.device.limits.lacking)).map(to_vulkan);
+        let boundary = |trusted: bool, buffers: Use| {
+            let (entry, mut exit) = plan.boundary(trusted, gpu.device.limits.lacking);
+            exit.release_to_host(buffers);
+            [entry, exit].map(to_vulkan)
+        };
         let mut script = Self {
             passes: Vec::new(),
             calls: Vec::new(),
@@ -88,8 +93,9 @@ impl Script {
             descriptor_alignment: graph.capabilities().descriptor_alignment(),
             set_layouts: Vec::new(),
             push_words: Vec::new(),
-            declared: boundary(true),
-            distrustful: boundary(false),
+            declared: boundary(true, Use::NONE),
+            declared_with_buffers: boundary(true, Use::COMPUTE_WRITE),
+            distrustful: boundary(false, Use::NONE),
             label: gpu.device.label(graph.name()),
         };
 
@@ -128,7 +134,7 @@ impl Script {
         }
         for (slot, range) in shader.slots.iter().zip(&dispatch.ranges) {
             let ((home, offset), bytes) = match range {
-                Some(range) => (plan.memory.locate(*range), range.bytes),
+                Some(range) => (plan.locate(*range), range.bytes),
                 None => stand_in(plan, shader, dispatch, slot.access),
             };
             let set = first_set + slot.set as usize;
@@ -145,7 +151,7 @@ impl Script {
         let counts = match dispatch.groups {
             Groups::Direct(groups) => GroupCounts::Direct(groups),
             Groups::Indirect(range) => {
-                let (home, offset) = plan.memory.locate(range);
+                let (home, offset) = plan.locate(range);
                 GroupCounts::Indirect(home, offset)
             }
         };
@@ -172,7 +178,7 @@ fn stand_in(plan: &Plan, shader: &Shader, dispatch: &Dispatch, access: Access) -
     debug_assert!(access != Access::Uniform);
     let written =
         shader.slots.iter().zip(&dispatch.ranges).filter(|(other, _)| access.writes() && other.access.writes());
-    let places = written.filter_map(|(_, range)| range.map(|range| (plan.memory.locate(range), range.bytes)));
+    let places = written.filter_map(|(_, range)| range.map(|range| (plan.locate(range), range.bytes)));
     let idle = (Home::Parameters, u64::from(access.writes()) * TRANSIENT_ALIGNMENT);
     // Scratch is never rebound, so it costs nothing later.
     places.min_by_key(|((home, _), _)| *home).unwrap_or((idle, IDLE_BYTES))

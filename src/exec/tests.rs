@@ -71,7 +71,7 @@ fn an_indirect_command_can_lie_in_a_zeroed_transient_or_a_constant() {
 mod generated {
     use super::*;
     use crate::abi;
-    use crate::graph::{Access, Code, Extent, Shader, Slot, Spread, Tiling, Values};
+    use crate::graph::{Access, Extent, Glsl, Shader, Slot, Spread, Tiling, Values};
 
     /// Adds a pass of one thread, with buffers `B1`, `B2` and so on.
     fn add_pass(graph: &mut Graph, buffers: &[(Access, Option<Range>)], main: &str) {
@@ -83,7 +83,7 @@ mod generated {
             source += &format!("#define BINDING_B{binding} {binding}u\n{declare}(B{binding})\n");
             slots.push(Slot::new(binding, *access));
         }
-        let code = Code::Glsl(format!("{source}void main() {{ {main} }}").into());
+        let code = Glsl::code(format!("{source}void main() {{ {main} }}"), |_, compiled| compiled);
         let pass = (Shader { code, slots, constants: Vec::new() }, Spread::EVEN);
         let call = |_: &_| Values { ranges: buffers.iter().map(|buffer| buffer.1).collect(), ..Values::default() };
         let tiling = Tiling::new(graph, &[], Extent { len: 1, limit: None }, 1).unwrap();

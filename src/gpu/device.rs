@@ -29,6 +29,8 @@ pub(crate) struct Device {
     pub floats: FloatControls,
     pub pipeline_cache: vk::PipelineCache,
     pub debug_utils: Option<ash::ext::debug_utils::Device>,
+    #[cfg_attr(not(feature = "shaderc"), expect(dead_code, reason = "no kernel is compiled"))]
+    pub(super) allowed_spirv: Vec<String>,
     pub poison_scratch: bool,
     #[cfg(feature = "unstable-tuning")]
     pub inspector: Option<super::inspect::Inspector>,
@@ -79,6 +81,7 @@ impl Device {
             floats: floats.unwrap_or_default(),
             pipeline_cache: options.pipeline_cache,
             debug_utils: options.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, raw)),
+            allowed_spirv: options.allowed_spirv,
             poison_scratch: options.poison_scratch,
             #[cfg(feature = "unstable-tuning")]
             inspector: options.inspector,

@@ -139,6 +139,7 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         uniform_buffers,
         descriptor_sets: limits.max_bound_descriptor_sets,
         push_bytes: limits.max_push_constants_size,
+        cuts_loops: kind == DeviceKind::Software,
         tuning: Tuning::of(kind),
     }
 }

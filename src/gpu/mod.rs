@@ -129,8 +129,8 @@ impl Gpu {
 
     /// Whether a graph that was built for `capabilities` can run here.
     pub(crate) fn check_runs(&self, capabilities: &Capabilities) -> Result<()> {
-        let is_cpu = self.device.limits.capabilities.tuning.is_serial();
-        if is_cpu && capabilities.tuning.has_long_loops() {
+        let has_long_loops = !capabilities.cuts_loops || capabilities.tuning.has_long_loops();
+        if self.device.limits.capabilities.cuts_loops && has_long_loops {
             return Err(Error::invalid(
                 "the capabilities are tuned for a GPU, with loops that a CPU driver may cut short; start from Gpu::capabilities",
             ));

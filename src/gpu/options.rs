@@ -17,6 +17,7 @@ pub struct DeviceOptions {
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) debug_utils: bool,
     pub(super) float_controls: bool,
+    pub(super) allowed_spirv: Vec<String>,
     pub(super) poison_scratch: bool,
     #[cfg(feature = "unstable-tuning")]
     pub(super) inspector: Option<super::inspect::Inspector>,
@@ -67,8 +68,16 @@ impl DeviceOptions {
         Self { float_controls: enabled, ..self }
     }
 
+    /// Lets kernels use these SPIR-V extensions and capabilities, such as `"SPV_KHR_shader_clock"` and
+    /// `"ShaderClockKHR"`. The device must have what each needs enabled. A kernel that needs any
+    /// other is refused, with the names to pass here.
+    pub fn allow_spirv(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.allowed_spirv.extend(names.into_iter().map(Into::into));
+        self
+    }
+
     /// Fills a job's scratch with garbage before every run, so that tests catch a kernel that
-    /// relies on what a transient held. It costs time, and adds barriers.
+    /// relies on what an [uninitialized transient](crate::Graph::uninitialized_transient) held. It costs time, and adds barriers.
     pub fn poison_scratch(self, enabled: bool) -> Self {
         Self { poison_scratch: enabled, ..self }
     }
@@ -82,6 +91,7 @@ impl fmt::Debug for DeviceOptions {
             .field("pipeline_cache", &self.pipeline_cache)
             .field("debug_utils", &self.debug_utils)
             .field("float_controls", &self.float_controls)
+            .field("allowed_spirv", &self.allowed_spirv)
             .field("poison_scratch", &self.poison_scratch)
             .finish()
     }

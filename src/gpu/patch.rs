@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use ash::vk;
 use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 
-use crate::spirv::{HEADER_WORDS, instructions};
+use crate::spirv::{HEADER_WORDS, instructions, push};
 
 /// The name of `SPV_KHR_float_controls`, with the zeros that end it and fill its last word.
 const FLOAT_CONTROLS: &[u8; 24] = b"SPV_KHR_float_controls\0\0";
@@ -94,9 +94,9 @@ fn aliased_buffers(module: &[u32]) -> Vec<u32> {
     for (_, opcode, operands) in instructions(module) {
         match (opcode, operands) {
             (Op::Decorate, &[id, NON_WRITABLE]) | (Op::MemberDecorate, &[id, _, NON_WRITABLE]) => {
-                drop(read_only.insert(id))
+                _ = read_only.insert(id)
             }
-            (Op::TypePointer, &[id, _, block]) if read_only.contains(&block) => drop(read_only.insert(id)),
+            (Op::TypePointer, &[id, _, block]) if read_only.contains(&block) => _ = read_only.insert(id),
             (Op::Variable, &[pointer, id, STORAGE_BUFFER]) if read_only.is_disjoint(&[pointer, id].into()) => {
                 buffers.push(id);
             }
@@ -108,11 +108,6 @@ fn aliased_buffers(module: &[u32]) -> Vec<u32> {
 
 fn operands_of(module: &[u32], wanted: Op) -> impl Iterator<Item = &[u32]> {
     instructions(module).filter(move |instruction| instruction.1 == wanted).map(|instruction| instruction.2)
-}
-
-fn push(words: &mut Vec<u32>, opcode: Op, operands: &[u32]) {
-    words.push((operands.len() as u32 + 1) << 16 | opcode as u32);
-    words.extend(operands);
 }
 
 #[cfg(all(test, feature = "shaderc"))]

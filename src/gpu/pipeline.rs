@@ -8,11 +8,11 @@ use ash::vk;
 
 use super::cache::Cache;
 #[cfg(feature = "shaderc")]
-use super::generated::compile;
+use super::generated::{compile, with_deep_stack};
 use super::{Device, Owned, patch, unroll};
 use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
-use crate::graph::{Access, Code, Shader, Slot};
+use crate::graph::{Access, Code, Glsl, Shader, Slot};
 
 /// Programs keep their own pipelines alive, so these bound only what is kept for later.
 const CACHED_PIPELINES: usize = 512;
@@ -29,7 +29,7 @@ pub(crate) struct Pipeline {
 pub(super) struct Pipelines {
     pipelines: Cache<Arc<Shader>, Arc<Pipeline>, CACHED_PIPELINES>,
     /// SPIR-V by its source, which pipelines with different constants share.
-    modules: Cache<Arc<str>, Arc<[u32]>, CACHED_MODULES>,
+    modules: Cache<Arc<Glsl>, Arc<[u32]>, CACHED_MODULES>,
 }
 
 impl Pipelines {
@@ -38,27 +38,33 @@ impl Pipelines {
     }
 
     pub fn get(&self, device: &Arc<Device>, shader: &Arc<Shader>, label: &str) -> Result<Arc<Pipeline>> {
-        self.pipelines.get_or_make(shader, || {
-            let (words, entry, name): (Arc<[u32]>, &str, &str) = match &shader.code {
-                Code::Builtin(module) => {
-                    let words = module.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-                    (words.collect(), "main", module.name)
-                }
-                Code::Glsl(source) => {
-                    (self.modules.get_or_make(source, || compile(device, source, &shader.slots))?, "main", label)
-                }
-                Code::Spirv { words, entry } => (words.clone(), entry, label),
-            };
-            let words = if shader.takes_shifts() { patch::apply(&words, device.floats).into() } else { words };
-            let words =
-                if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
-            Pipeline::new(device, shader, &words, entry, name).map(Arc::new)
-        })
+        let make = || self.make(device, shader, label).map(Arc::new);
+        self.pipelines
+            .get_or_make(shader, || if let Code::Glsl(_) = shader.code { with_deep_stack(make) } else { make() })
+    }
+
+    fn make(&self, device: &Arc<Device>, shader: &Shader, label: &str) -> Result<Pipeline> {
+        let (words, entry, name): (Arc<[u32]>, &str, &str) = match &shader.code {
+            Code::Builtin(module) => {
+                let words = module.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+                (words.collect(), "main", module.name)
+            }
+            Code::Glsl(glsl) => (self.modules.get_or_make(glsl, || compile(device, glsl))?, "main", label),
+            Code::Spirv { words, entry } => (words.clone(), entry, label),
+        };
+        let words = if shader.takes_shifts() { patch::apply(&words, device.floats).into() } else { words };
+        let words = if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
+        Pipeline::new(device, shader, &words, entry, name)
     }
 }
 
 #[cfg(not(feature = "shaderc"))]
-fn compile(_device: &Device, _source: &str, _slots: &[Slot]) -> Result<Arc<[u32]>> {
+fn with_deep_stack<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+#[cfg(not(feature = "shaderc"))]
+fn compile(_device: &Device, _glsl: &Glsl) -> Result<Arc<[u32]>> {
     Err(Error::unsupported("grid kernels and tables compile GLSL at run time, which needs ashsift's `shaderc` feature"))
 }
 

@@ -1,7 +1,7 @@
 //! A `VkBuffer` and its memory.
 
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -101,13 +101,27 @@ impl Storage {
     /// The device does not use those bytes meanwhile, and its writes to them have been made
     /// visible to the host.
     pub unsafe fn with_mapped<R>(&self, offset: u64, len: usize, access: impl FnOnce(&mut [u8]) -> R) -> R {
-        assert!(offset + len as u64 <= self.bytes);
-        let mapped = self.memory.allocation.as_ref().and_then(|allocation| allocation.mapped);
-        let start: NonNull<u8> = mapped.expect("only storage in a host location is mapped").cast();
+        let start = self.mapped(offset, len);
         let _alone = lock(&self.mapping);
         // SAFETY: the bytes lie in the mapping, the lock keeps other threads out, and the caller
         // keeps the device out.
-        access(unsafe { std::slice::from_raw_parts_mut(start.add(offset as usize).as_ptr(), len) })
+        access(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len) })
+    }
+
+    /// Words of a host-visible storage that the device may be writing.
+    pub fn shared_words<const N: usize>(&self, offset: u64) -> &[AtomicU32; N] {
+        let words = self.mapped(offset, N * 4).cast::<[AtomicU32; N]>();
+        assert!(words.is_aligned());
+        // SAFETY: they are aligned and lie in the mapping, and atomics may change under a reference.
+        unsafe { words.as_ref() }
+    }
+
+    fn mapped(&self, offset: u64, len: usize) -> NonNull<u8> {
+        assert!(offset + len as u64 <= self.bytes);
+        let mapped = self.memory.allocation.as_ref().and_then(|allocation| allocation.mapped);
+        let start: NonNull<u8> = mapped.expect("only storage in a host location is mapped").cast();
+        // SAFETY: the offset lies in the mapping.
+        unsafe { start.add(offset as usize) }
     }
 }
 

@@ -1,39 +1,55 @@
 //! The checks that every operation makes of its arguments.
 
-use super::{Elements, Extent, Graph, Range, ResourceId, ResourceKind, View};
+use super::{Elements, Event, Extent, Graph, Range, ResourceId, ResourceKind, View};
 use crate::error::{Error, Result};
 use crate::overlap::{self, Claim, Overlap};
 
-/// Checks an operation's arguments one by one, then against each other.
+/// Checks an operation's arguments one by one, then against each other, and notes what it does
+/// to their [contents](super::contents).
 pub(crate) struct Arguments<'a> {
-    graph: &'a Graph,
+    graph: &'a mut Graph,
     /// The first view of elements, which the others must match.
     lead: Option<(&'a str, u32)>,
     limit: Option<(&'a str, Range)>,
     /// Owned by the arguments in `names`.
     claims: Vec<Claim<ResourceId>>,
     names: Vec<&'a str>,
+    /// What is read, and what is written in full. Each is marked if the shared limit applies to it.
+    reads: Vec<(Elements, bool)>,
+    outputs: Vec<(Elements, bool)>,
+    changes: Vec<Range>,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, lead: None, limit: None, claims: Vec::new(), names: Vec::new() }
+    pub fn new(graph: &'a mut Graph) -> Self {
+        let (reads, outputs, changes) = Default::default();
+        Self { graph, lead: None, limit: None, claims: Vec::new(), names: Vec::new(), reads, outputs, changes }
     }
 
     /// A view that is read, of the same length as the other inputs.
     pub fn input(&mut self, name: &'a str, view: &Elements) -> Result<()> {
         self.same_length(name, view)?;
+        self.reads_each(view);
         self.touch(name, view, false)
     }
 
     /// A view that is read and written, of the same length as the inputs.
     pub fn in_place(&mut self, name: &'a str, view: &Elements) -> Result<()> {
         self.same_length(name, view)?;
+        self.reads_each(view);
         self.touch(name, view, true)
     }
 
-    /// A view that is written, with room for the inputs' length and `more`.
-    pub fn output(&mut self, name: &'a str, view: &Elements, more: u32) -> Result<()> {
+    /// A view that gets a value for each element of the inputs. If there is none, its own length counts.
+    pub fn output(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        let (_, len) = *self.lead.get_or_insert((name, view.len()));
+        self.room(name, view, 0)?;
+        self.writes_each(&view.part(0, len));
+        Ok(())
+    }
+
+    /// A view of which a part is written, with room for the inputs' length and `more`.
+    pub fn room(&mut self, name: &'a str, view: &Elements, more: u32) -> Result<()> {
         if let Some((lead, len)) = self.lead
             && u64::from(view.len()) < u64::from(len) + u64::from(more)
         {
@@ -51,6 +67,7 @@ impl<'a> Arguments<'a> {
     /// A single value that is written: the first element of `view`.
     pub fn result<T>(&mut self, name: &'a str, view: &View<T>) -> Result<Range> {
         let word = self.word(name, view)?;
+        self.outputs.push((Elements::of(word, 4), false));
         self.touch(name, &Elements::of(word, 4), true)?;
         Ok(word)
     }
@@ -58,14 +75,37 @@ impl<'a> Arguments<'a> {
     /// A single value that is read. It may be the same word as `result`.
     pub fn start(&mut self, name: &'a str, view: &View<u32>, result: Range) -> Result<Range> {
         let word = self.word(name, view)?;
+        self.reads(&Elements::of(word, 4));
         if word != result {
             self.touch(name, &Elements::of(word, 4), false)?;
         }
         Ok(word)
     }
 
+    /// A view that is read anywhere, up to a limit of its own.
+    pub fn source(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        self.reads(view);
+        view.limit.map_or(Ok(()), |count| self.source("a GPU-side length", &Elements::of(count, 4)))?;
+        self.touch(name, &Elements { limit: None, ..view.clone() }, false)
+    }
+
+    /// Notes a read of elements that have been [touched](Self::touch), up to their own limit.
+    pub fn reads(&mut self, view: &Elements) {
+        self.reads.push((view.clone(), false));
+    }
+
+    /// The same, up to the shared limit.
+    pub fn reads_each(&mut self, view: &Elements) {
+        self.reads.push((view.clone(), true));
+    }
+
+    /// Notes that all of these touched elements are written, up to the shared limit.
+    pub fn writes_each(&mut self, view: &Elements) {
+        self.outputs.push((view.clone(), true));
+    }
+
     /// A view of any length. It must be this graph's, share the others' limit if it has one, and
-    /// overlap no other if either is written.
+    /// overlap no other if either is written. If it is read, that must be [noted](Self::reads).
     pub fn touch(&mut self, name: &'a str, view: &Elements, written: bool) -> Result<()> {
         for range in view.ranges().chain(view.limit) {
             if self.graph.find(range.resource).is_none() {
@@ -83,6 +123,7 @@ impl<'a> Arguments<'a> {
                 )));
             }
             self.claim(name, range, written);
+            self.changes.extend(written.then_some(range));
         }
         match (self.limit, view.limit) {
             (Some((other, known)), Some(count)) if known != count => {
@@ -91,6 +132,7 @@ impl<'a> Arguments<'a> {
             (None, Some(count)) => {
                 self.limit = Some((name, count));
                 self.claim("the GPU-side length", count, false);
+                self.reads(&Elements::of(count, 4));
                 Ok(())
             }
             _ => Ok(()),
@@ -107,7 +149,13 @@ impl<'a> Arguments<'a> {
                 resource.name
             )));
         }
-        Ok(Extent { len: self.lead.map_or(0, |lead| lead.1), limit: self.limit.map(|limit| limit.1) })
+        let limit = self.limit.map(|limit| limit.1);
+        let limited = |(view, shares): (Elements, bool)| if shares { Elements { limit, ..view } } else { view };
+        let events = &mut self.graph.events;
+        events.extend(self.reads.into_iter().map(limited).map(Event::Read));
+        events.extend(self.changes.into_iter().map(Event::Change));
+        events.extend(self.outputs.into_iter().map(limited).map(Event::Define));
+        Ok(Extent { len: self.lead.map_or(0, |lead| lead.1), limit })
     }
 
     fn claim(&mut self, name: &'a str, range: Range, written: bool) {

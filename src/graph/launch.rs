@@ -36,6 +36,11 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// Binds `range` where the limit would be.
+    pub fn with_first_binding(self, range: Range) -> Self {
+        Self { extent: Extent { limit: Some(range), ..self.extent }, ..self }
+    }
+
     /// `None` for a piece with no elements and nothing to write.
     pub(super) fn dispatch(self, shader: &Shader, call: Values) -> Option<Dispatch> {
         let ranges = [self.extent.limit].into_iter().chain(call.ranges);

@@ -3,6 +3,7 @@
 mod arguments;
 mod builtin;
 mod commands;
+mod contents;
 mod elements;
 mod flags;
 mod launch;
@@ -10,7 +11,9 @@ mod node;
 mod passes;
 mod pieces;
 mod resource;
+mod seams;
 mod shader;
+mod status;
 mod transfer;
 mod uses;
 mod view;
@@ -24,7 +27,8 @@ use bytemuck::Pod;
 pub(crate) use self::arguments::Arguments;
 pub(crate) use self::builtin::{Builtin, Module, glsl};
 pub use self::commands::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
-pub(crate) use self::elements::Elements;
+pub(crate) use self::contents::Event;
+pub(crate) use self::elements::{Elements, Span};
 pub use self::flags::Flags;
 pub(crate) use self::launch::{Launch, Spread};
 #[cfg(test)]
@@ -32,8 +36,9 @@ pub(crate) use self::node::RangeAccess;
 pub(crate) use self::node::{Command, Dispatch, Groups, Node};
 pub(crate) use self::passes::{Values, Variant};
 pub(crate) use self::pieces::{Extent, Piece, Tiling, windows};
-pub(crate) use self::resource::{Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
-pub(crate) use self::shader::{Access, Code, Shader, Slot};
+pub(crate) use self::resource::{Clearing, Placement, Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
+pub(crate) use self::shader::{Access, Code, Glsl, Shader, Slot};
+pub(crate) use self::status::{Explain, STATUS_WORDS};
 pub use self::uses::Use;
 pub use self::view::{Import, Parameter, View};
 use crate::capabilities::Capabilities;
@@ -127,6 +132,7 @@ pub struct Graph {
     tuning: Tuning,
     pub(crate) resources: Vec<Resource>,
     pub(crate) nodes: Vec<Node>,
+    pub(crate) events: Vec<Event>,
     /// In all nodes.
     pub(crate) dispatches: usize,
     /// The names of the outermost operations, which is what timings are given for.
@@ -152,6 +158,7 @@ impl Graph {
             tuning: capabilities.tuning(),
             resources: Vec::new(),
             nodes: Vec::new(),
+            events: Vec::new(),
             dispatches: 0,
             operations: Vec::new(),
             shaders: Vec::new(),
@@ -186,15 +193,24 @@ impl Graph {
         Ok(Import::new(id, len as u32))
     }
 
-    /// Declares `len` elements of scratch memory, which hold garbage when a run starts.
-    /// Transients whose lifetimes don't overlap share memory.
+    /// Declares `len` elements of scratch memory. Whatever a run reads before it has written it is zero.
+    ///
+    /// That costs a fill only where the planner cannot tell that a read finds written elements:
+    /// after writes at arbitrary indices, or past a GPU-side count. Transients whose lifetimes
+    /// don't overlap share memory.
     pub fn transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
-        self.transient_view(name, len, false)
+        self.transient_view(name, len, Clearing::WhereRead)
     }
 
-    /// Like [`transient`](Self::transient), but all zeros when a run starts.
+    /// Like [`transient`](Self::transient), but all of it is cleared in every run.
     pub fn zeroed_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
-        self.transient_view(name, len, true)
+        self.transient_view(name, len, Clearing::Always)
+    }
+
+    /// Like [`transient`](Self::transient), but never cleared, for when you know that every element
+    /// is written before it is read. Any other shows what the memory held before.
+    pub fn uninitialized_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
+        self.transient_view(name, len, Clearing::Never)
     }
 
     /// Declares a read-only value that you [set](crate::Job::set) before a run.
@@ -256,7 +272,7 @@ impl Graph {
             self.shaders.len(),
             self.declarations.len(),
         );
-        let dispatches = self.dispatches;
+        let (dispatches, events) = (self.dispatches, self.events.len());
         if self.open.is_empty() {
             self.operations.push(name.to_owned());
         }
@@ -271,6 +287,7 @@ impl Graph {
                 self.known_shaders.remove(&shader);
             }
             self.declarations.truncate(lengths.4);
+            self.events.truncate(events);
             self.dispatches = dispatches;
         }
         result
@@ -280,7 +297,8 @@ impl Graph {
     /// wrong graph, which can leave nodes without their resources.
     pub(crate) fn check_whole(&self) -> Result<()> {
         let touched = self.nodes.iter().flat_map(|node| &node.accesses).map(|access| access.range.resource);
-        let mut ids = touched.chain(self.declarations.iter().map(|declaration| declaration.0));
+        let declared = self.declarations.iter().map(|declaration| declaration.0);
+        let mut ids = touched.chain(declared).chain(self.events.iter().flat_map(Event::resources));
         if ids.all(|id| self.find(id).is_some()) && self.nodes.iter().all(|node| node.operation < self.operations.len())
         {
             return Ok(());

@@ -50,7 +50,11 @@ impl Graph {
     }
 
     /// Adds a node. Even if there is no dispatch, the program creates the shader's pipeline.
-    pub(crate) fn add_dispatches(&mut self, name: &str, shader: Shader, dispatches: Vec<Dispatch>) -> Result<()> {
+    pub(crate) fn add_dispatches(&mut self, name: &str, shader: Shader, mut dispatches: Vec<Dispatch>) -> Result<()> {
+        let crosses = |dispatch: &mut Dispatch| dispatch.ranges.iter().flatten().any(|own| self.crosses_seam(own));
+        for dispatch in dispatches.extract_if(.., crosses).collect::<Vec<_>>() {
+            self.add_across_seams(name, shader.clone(), dispatch)?;
+        }
         let shader = self.share(shader);
         if dispatches.is_empty() || self.is_rehearsing {
             return Ok(());

@@ -76,6 +76,7 @@ impl Tiling {
         }
 
         let boundaries = views.iter().flat_map(|view| view.spans.iter().map(|span| span.first));
+        let boundaries = boundaries.chain(views.iter().flat_map(|view| graph.seams(view)));
         let mut ends: Vec<u32> = boundaries.filter(|&at| 0 < at && at < extent.len).chain([extent.len]).collect();
         ends.sort_unstable();
         ends.dedup();

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Pod;
 
-use super::{Elements, Graph, View};
+use super::{Elements, Explain, Graph, View};
 use crate::error::{Error, Result};
 
 /// Every transient and parameter starts at a multiple of this, which suits any descriptor.
@@ -49,8 +49,32 @@ pub(crate) struct Resource {
     pub name: String,
     pub bytes: u64,
     pub kind: ResourceKind,
-    /// Its bytes, if the planner has put it inside another transient.
-    pub within: Option<Range>,
+    pub placement: Placement,
+}
+
+impl Resource {
+    pub fn whole(&self) -> Range {
+        Range { resource: self.id, offset: 0, bytes: self.bytes }
+    }
+}
+
+/// Where a resource's bytes lie.
+#[derive(Clone, Copy)]
+pub(crate) enum Placement {
+    Own,
+    /// In another transient, from this byte on.
+    Within(ResourceId, u64),
+    /// In the resources that follow it, of this many bytes each. See [`super::seams`].
+    Parts(u64),
+}
+
+/// What of a transient is zeros when a run first uses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clearing {
+    Always,
+    /// What an operation may read before any has written it.
+    WhereRead,
+    Never,
 }
 
 #[derive(Clone)]
@@ -59,9 +83,7 @@ pub(crate) enum ResourceKind {
         /// A `Buffer<u8>` that every job starts out bound to. The graph only keeps it alive.
         preset: Option<Arc<dyn Any + Send + Sync>>,
     },
-    Transient {
-        zeroed: bool,
-    },
+    Transient(Clearing),
     Parameter {
         /// The value, if it needs no `set`.
         initial: Option<Arc<[u8]>>,
@@ -69,6 +91,11 @@ pub(crate) enum ResourceKind {
     /// Zeros in a new job, and from then on what its last run left. It lies with the parameters,
     /// where the host can clear it: a job has no queue, and cannot tell which recording runs first.
     Lasting,
+    /// See [`Graph::status`].
+    Status {
+        place: String,
+        explain: Explain,
+    },
 }
 
 impl ResourceKind {
@@ -83,10 +110,16 @@ impl Graph {
         self.resources.get(id.index).filter(|resource| resource.id == id)
     }
 
-    /// The same bytes, in the resource that theirs lies [within](Resource::within), if any.
-    pub(crate) fn outermost(&self, range: Range) -> Range {
-        let within = self.resources[range.resource.index].within;
-        within.map_or(range, |outer| Range { offset: outer.offset + range.offset, bytes: range.bytes, ..outer })
+    /// The same bytes, in the resource that has the memory for them. They cross no seam.
+    pub(crate) fn resolve(&self, range: Range) -> Range {
+        match self.resources[range.resource.index].placement {
+            Placement::Own => range,
+            Placement::Within(resource, start) => Range { resource, offset: start + range.offset, ..range },
+            Placement::Parts(bytes) => {
+                let part = &self.resources[range.resource.index + 1 + (range.offset / bytes) as usize];
+                Range { resource: part.id, offset: range.offset % bytes, ..range }
+            }
+        }
     }
 
     /// Adds a resource that lies in one buffer, and returns the whole of it.
@@ -99,20 +132,25 @@ impl Graph {
             return Err(Error::too_large(reason).at(&self.place()));
         }
         let id = ResourceId { index: self.resources.len(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) };
-        self.resources.push(Resource { id, name: self.path(name), bytes, kind, within: None });
+        self.resources.push(Resource { id, name: self.path(name), bytes, kind, placement: Placement::Own });
         Ok(Range { resource: id, offset: 0, bytes })
     }
 
     /// Scratch words in one span, for an operation's own use.
     pub(crate) fn scratch(&mut self, name: &str, words: u32) -> Result<Range> {
-        self.add_resource(name, u64::from(words) * 4, ResourceKind::Transient { zeroed: false })
+        self.add_resource(name, u64::from(words) * 4, ResourceKind::Transient(Clearing::Never))
     }
 
     /// The same, but all zeros when a run starts.
     pub(crate) fn zeroed_scratch(&mut self, name: &str, bytes: u64) -> Result<Range> {
         // The planner adds the real fill, but never hears of a transient that was only rehearsed.
-        self.when(false, |graph| graph.clear(&Elements::from_runs(32, [])))?;
-        self.add_resource(name, bytes, ResourceKind::Transient { zeroed: true })
+        self.rehearse_clear()?;
+        self.add_resource(name, bytes, ResourceKind::Transient(Clearing::Always))
+    }
+
+    /// Makes sure of the pipeline that clears, which the graph may need at another size.
+    pub(crate) fn rehearse_clear(&mut self) -> Result<()> {
+        self.when(false, |graph| graph.clear(&Elements::from_runs(32, []))).map(drop)
     }
 
     pub(super) fn add_typed<T: Pod>(&mut self, name: &str, len: usize, kind: ResourceKind) -> Result<ResourceId> {
@@ -120,23 +158,9 @@ impl Graph {
         Ok(self.add_resource(name, u64::from(size) * len as u64, kind)?.resource)
     }
 
-    pub(super) fn transient_view<T: Pod>(&mut self, name: &str, len: usize, zeroed: bool) -> Result<View<T>> {
+    pub(super) fn transient_view<T: Pod>(&mut self, name: &str, len: usize, clearing: Clearing) -> Result<View<T>> {
         let size = self.element_size::<T>(name, len)?;
-        Ok(View::from_elements(self.transient_elements(name, size, len as u32, zeroed)?))
-    }
-
-    /// A transient of `len` elements of `size` bytes, in as many buffers as that takes.
-    pub(crate) fn transient_elements(&mut self, name: &str, size: u32, len: u32, zeroed: bool) -> Result<Elements> {
-        // An element that no buffer holds is refused by the first `add_resource`.
-        let per_buffer = (self.capabilities.buffer_bytes / u64::from(size)).clamp(1, u32::MAX.into()) as u32;
-        let mut parts = Vec::new();
-        for first in (0..len).step_by(per_buffer as usize) {
-            let count = per_buffer.min(len - first);
-            let range =
-                self.add_resource(name, u64::from(count) * u64::from(size), ResourceKind::Transient { zeroed })?;
-            parts.push(Elements::of(range, size));
-        }
-        Elements::concat(u64::from(size) * 8, &parts)
+        Ok(View::from_elements(self.transient_elements(name, size, len as u32, clearing)?))
     }
 
     fn element_size<T>(&self, name: &str, len: usize) -> Result<u32> {

@@ -1,5 +1,7 @@
 //! A shader as data: its code, its bindings and its specialization. Equal ones share a pipeline.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Module, Use};
@@ -10,13 +12,56 @@ pub(crate) enum Code {
     Builtin(Module),
     /// Source that is compiled when the program is. It can include `glsl/lib/`, and takes its
     /// bindings and push constants as the built-in shaders do.
-    Glsl(Arc<str>),
+    Glsl(Arc<Glsl>),
     /// A user's module, which knows nothing of shifts: its descriptors start exactly where its
     /// ranges do, and its push constants are its own.
     Spirv {
         words: Arc<[u32]>,
         entry: Arc<str>,
     },
+}
+
+/// A module, or why there is none.
+type Compiled = Result<Vec<u32>, String>;
+
+/// Generated source, which identifies it, and what its generator does with the compiler's result.
+pub(crate) struct Glsl {
+    pub source: String,
+    finish: Box<Finish>,
+}
+
+type Finish = dyn Fn(&str, Compiled) -> Compiled + Send + Sync;
+
+impl Glsl {
+    /// `finish` is given the source too. It may refuse or change the module, or explain the log.
+    pub fn code(source: String, finish: impl Fn(&str, Compiled) -> Compiled + Send + Sync + 'static) -> Code {
+        Code::Glsl(Arc::new(Self { source, finish: Box::new(finish) }))
+    }
+
+    #[cfg_attr(not(feature = "shaderc"), expect(dead_code, reason = "nothing is compiled"))]
+    pub fn finish(&self, compiled: Compiled) -> Compiled {
+        (self.finish)(&self.source, compiled)
+    }
+}
+
+impl PartialEq for Glsl {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+impl Eq for Glsl {}
+
+impl Hash for Glsl {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.source.hash(state);
+    }
+}
+
+impl fmt::Debug for Glsl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)
+    }
 }
 
 /// What a dispatch does with a range.

@@ -27,7 +27,7 @@ impl Graph {
         let target = target.into().elements;
         self.scope("fill", |graph| {
             let mut arguments = Arguments::new(graph);
-            arguments.in_place("target", &target)?;
+            arguments.output("target", &target)?;
             let extent = arguments.finish()?;
             graph.fill_elements(&target, extent, &bytemuck::pod_collect_to_vec(&[value]))
         })
@@ -40,7 +40,7 @@ impl Graph {
         self.scope("copy", |graph| {
             let mut arguments = Arguments::new(graph);
             arguments.input("source", &source)?;
-            arguments.output("target", &target, 0)?;
+            arguments.output("target", &target)?;
             let extent = arguments.finish()?;
             graph.copy_elements(&source, &target, extent, None)
         })

@@ -141,7 +141,7 @@ fn store_flags(source: &mut Source, id: usize, binding: Binding, first_bit: &str
         false => "for (uint $bit = $low; $bit < $high; $bit++)",
     };
     source.text.machinery += &format!(
-        "uint $flags_{id} = 0u;
+        "uint $flags_{id};
 void $store_flags_{id}() {{
     barrier();
     $exchange[$padded($thread)] = $flags_{id};
@@ -164,6 +164,7 @@ void $store_flags_{id}() {{
 }}
 "
     );
+    source.text.prologue += &format!("    $flags_{id} = 0u;\n");
     source.text.after_row += &format!("    if ($live) $flags_{id} |= $held_{id}[$slot][0] << $row;\n");
     source.text.epilogue += &format!("    $store_flags_{id}();\n");
 }

@@ -11,8 +11,8 @@ use super::names::PRIVATE_PREFIX;
 use super::shape::Sides;
 use super::source::{Source, Text};
 use super::tile::Tile;
-use super::{arrays, cells};
-use crate::graph::{Access, Extent};
+use super::{arrays, cells, text};
+use crate::graph::{Access, Extent, Range, STATUS_WORDS};
 
 const HEADER: &str = "#version 450
 #extension GL_EXT_control_flow_attributes : require
@@ -51,7 +51,20 @@ void $advance() {
 }
 
 void $run_cell(uint $slot);
+// `review.rs` fills these in.
+void $zero_globals() {}
+void $start_cell() {}
 ";
+
+/// Where a kernel reports that the driver has cut its loops short.
+#[derive(Clone, Copy)]
+pub(super) enum Alarm {
+    /// It has no loop, or the driver does no such thing.
+    None,
+    Status(Range),
+    /// With no binding to spare, the status takes that of the grid's count, and holds a copy of it.
+    InPlaceOfCount,
+}
 
 /// The source, which no size and no name of a graph, kernel or resource affects, and what it takes.
 pub(super) fn source(
@@ -60,32 +73,51 @@ pub(super) fn source(
     grid: Sides,
     extent: Extent,
     tile: Tile,
+    alarm: Alarm,
 ) -> (String, Interface) {
-    let (interface, limit) = Interface::new();
+    let shares = matches!(alarm, Alarm::InPlaceOfCount);
+    let (interface, limit) = Interface::new(if shares { Access::Update } else { Access::Read });
     let mut source = Source::new(interface, tile);
-    source.find_tile(limit, grid, extent, kernel.constant_grid);
+    source.find_tile(
+        &limit.word(&format!("{}u", if shares { STATUS_WORDS - 1 } else { 0 })),
+        grid,
+        extent,
+        kernel.constant_grid,
+    );
+    // glslang crashes on a specialization constant in a label.
+    let are_literal = kernel.texts().iter().any(|(_, own)| text::may_name_a_case(own));
     for (id, argument) in arguments.iter().enumerate() {
         source.text.machinery += &argument.of.codec(id);
         match &argument.role {
             Role::Cell(mode) => cells::add(&mut source, id, argument, *mode),
             Role::Array(mode) => arrays::add(&mut source, id, argument, *mode),
             Role::Parameter => source.parameter(id, argument),
-            Role::Constant(words) => source.constant(id, argument, words),
+            Role::Constant(words) => source.constant(id, argument, words, are_literal),
         }
     }
-    let structs: String = argument::structs(arguments).iter().map(|of| of.declaration()).collect();
-    (source.assemble(&structs, kernel), source.interface)
+    match alarm {
+        Alarm::None => {}
+        Alarm::Status(words) => {
+            let status = source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1);
+            source.check_loops(status);
+        }
+        Alarm::InPlaceOfCount => source.check_loops(limit),
+    }
+    let structs = argument::structs(arguments);
+    let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel);
+    let has_length = structs.iter().flat_map(|of| &of.fields).any(|field| field.name == text::LENGTH);
+    (if has_length { text::with_length_renamed(&whole) } else { whole }, source.interface)
 }
 
 impl Source {
-    fn find_tile(&mut self, limit: Binding, grid: Sides, extent: Extent, constant_grid: bool) {
+    fn find_tile(&mut self, count: &str, grid: Sides, extent: Extent, constant_grid: bool) {
         let interface = &mut self.interface;
         let [first, len] = ["$push.$first", "$push.$len"];
-        let [tile, limited] =
-            [self.tile.cells, extent.limit.is_some().into()].map(|value| interface.size(Size::Fixed(value)));
+        // It is 2 if the count is the grid's width as well.
+        let limited = extent.limit.map_or(0, |_| 1 + u32::from(grid.is_line));
+        let [tile, limited] = [self.tile.cells, limited].map(|value| interface.size(Size::Fixed(value)));
         let (sides, step) = (interface.sizes(grid.sides), interface.sizes(grid.unflatten(self.tile.threads)));
         let [width, height, depth] = grid.sides.map(|side| interface.constant_word(side * u32::from(constant_grid)));
-        let count = limit.word("0u");
         self.text.prologue += &format!(
             "    uint $count = 0xffffffffu;
     if ({limited} != 0u) $count = {count};
@@ -98,7 +130,24 @@ impl Source {
     $index = {first} + $start + $thread;
     $cell = unflatten($index);
     $step = {step};
-    if ($grid.yz == uvec2(1u)) $grid.x = min($grid.x, $count);
+    if ({limited} == 2u) $grid.x = min($grid.x, $count);
+"
+        );
+    }
+
+    /// Once a thread's budget of turns is spent, each of its loops takes one. It reports as
+    /// `glsl/lib/status.glsl` does.
+    fn check_loops(&mut self, status: Binding) {
+        let two = self.interface.size(Size::Fixed(2));
+        let [claim, cell, mark] = ["0u", "1u", "3u"].map(|index| status.word(index));
+        self.text.epilogue += &format!(
+            "    uint $turns = 0u;
+    [[dont_unroll]] while ($turns < {two}) $turns++;
+    if ($turns != {two} && $thread < $len && atomicExchange({claim}, 1u) == 0u) {{
+        {cell} = $push.$first + $start + $thread;
+        memoryBarrierBuffer();
+        {mark} = 1u;
+    }}
 "
         );
     }
@@ -109,8 +158,10 @@ impl Source {
         self.uniform(id, argument, &words);
     }
 
-    fn constant(&mut self, id: usize, argument: &Argument, words: &[u32]) {
-        if let Type::Word(Word::U32 | Word::I32 | Word::F32) = argument.of {
+    fn constant(&mut self, id: usize, argument: &Argument, words: &[u32], is_literal: bool) {
+        if is_literal && let Type::Word(Word::U32 | Word::I32) = argument.of {
+            self.text.public += &format!("const {0} {1} = {0}({2}u);\n", argument.of.glsl(), argument.name, words[0]);
+        } else if let Type::Word(Word::U32 | Word::I32 | Word::F32) = argument.of {
             self.text.public += &self.interface.constant(&argument.of.glsl(), &argument.name, words[0]);
         } else {
             // Only scalars can be specialized by name. The driver folds this just the same.
@@ -136,7 +187,7 @@ impl Source {
         let (names, signature) = (names.join(", "), format!("void {PRIVATE_PREFIX}body({})", typed.join(", ")));
         let generated = format!(
             "{HEADER}{layout}{declarations}{COMMON}{structs}{machinery}{main}{public}{signature};\n\
-             void $run_cell(uint $slot) {{\n{enter}    $body({names});\n{leave}}}\n"
+             void $run_cell(uint $slot) {{\n    $zero_globals();\n{enter}    $start_cell();\n    $body({names});\n{leave}}}\n"
         );
         format!(
             "{}{}{signature} {{\n{}}}",
@@ -174,9 +225,10 @@ void $load_and_run_row(uint $row) {{
 {load_cell}    }}
     $run_row($row, $slot, $at < $len);
 }}
-void main() {{
+void $thread_main() {{
 {prologue}    {rows}
 {epilogue}}}
+void main() {{ $thread_main(); }}
 "
         )
     }

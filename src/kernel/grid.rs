@@ -3,6 +3,7 @@
 use super::argument::{Argument, Mode, Role};
 use super::element::{Element, Type, Word};
 use super::shape::Shape;
+use super::text;
 use crate::graph::{Elements, Flags, View};
 
 /// A few lines of GLSL that run once for each cell of a 1D, 2D or 3D grid.
@@ -34,7 +35,7 @@ use crate::graph::{Elements, Flags, View};
 /// | `uint flatten(at)`, `flatten(at, shape)` | the index of a 2D or 3D coordinate; `0xffffffff` outside the grid or `shape` |
 /// | `uvec3 unflatten(i)`, `unflatten(i, shape)` | the coordinates of an index |
 ///
-/// Cells run in no set order, and must not use barriers, shared memory or subgroup operations.
+/// Cells run in no set order, so barriers, shared memory and subgroup operations are refused.
 /// The GLSL is trusted code: an endless loop hangs the device, and nothing checks an index into
 /// a GLSL array, which on a CPU driver lies in your process. `docs/kernels.md` is the manual.
 ///
@@ -64,7 +65,7 @@ impl Kernel {
             grid: grid.into(),
             constant_grid: false,
             count: None,
-            body: body.to_owned(),
+            body: text::cleaned(body).to_owned(),
             functions: String::new(),
             arguments: Vec::new(),
             channels: Vec::new(),
@@ -73,11 +74,12 @@ impl Kernel {
     }
 
     /// Adds GLSL functions, structs and constants for the body to use. They see all that it does.
+    /// A global variable starts afresh in each cell.
     pub fn functions(mut self, glsl: &str) -> Self {
         if !self.functions.is_empty() && !self.functions.ends_with('\n') {
             self.functions.push('\n');
         }
-        self.functions += glsl;
+        self.functions += text::cleaned(glsl);
         self
     }
 
@@ -138,7 +140,7 @@ impl Kernel {
     }
 
     /// A value that the driver can fold into the code. Another value makes another pipeline, but
-    /// compiles no GLSL. An integer can size an array, and must then be above 0. Give a literal
+    /// compiles no GLSL unless a `case` label has a name in it. An integer can size an array, and must then be above 0. Give a literal
     /// its type: `3u32`, `0.5f32`.
     pub fn constant<T: Element>(self, name: &str, value: T) -> Self {
         let no_view = Elements::from_runs(32, []);
@@ -173,6 +175,11 @@ impl Kernel {
     pub fn constant_grid(mut self) -> Self {
         self.constant_grid = true;
         self
+    }
+
+    /// The user's GLSL, each part after what messages call it.
+    pub(super) fn texts(&self) -> [(&'static str, &str); 2] {
+        [("functions", &self.functions), ("body", &self.body)]
     }
 
     fn view<T: Element>(self, name: &str, role: Role, view: View<T>) -> Self {

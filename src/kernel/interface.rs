@@ -76,10 +76,10 @@ pub(super) struct Interface {
 
 impl Interface {
     /// Also returns the binding of the grid's count.
-    pub fn new() -> (Self, Binding) {
+    pub fn new(access: Access) -> (Self, Binding) {
         let mut interface = Self::default();
-        let limit = interface.buffer(Access::Read, Pointee::Limit, 1);
-        debug_assert_eq!(interface.buffers[0].0, Slot::LIMIT);
+        let limit = interface.buffer(access, Pointee::Limit, 1);
+        debug_assert_eq!(limit.number, Slot::LIMIT.binding);
         (interface, limit)
     }
 
@@ -151,17 +151,22 @@ impl Interface {
         name
     }
 
-    pub fn shader(&self, source: String) -> Result<Shader> {
+    /// Whether every device has as many bindings as have been asked for.
+    pub fn fits(&self) -> bool {
+        self.buffers.len() <= FLOOR_BINDINGS
+    }
+
+    pub fn shader(&self, code: Code) -> Result<Shader> {
         // The grid's count takes one, whether there is one or not.
         let (needed, limit) = (self.buffers.len() - 1, FLOOR_BINDINGS - 1);
-        if needed > limit {
+        if !self.fits() {
             return Err(Error::too_large(format!(
                 "the arguments need {needed} buffer bindings, but a kernel has {limit}; \
                  gather parameters into a struct, or split the kernel"
             )));
         }
         let slots = self.buffers.iter().map(|buffer| buffer.0).collect();
-        Ok(Shader { code: Code::Glsl(source.into()), slots, constants: self.constants.clone() })
+        Ok(Shader { code, slots, constants: self.constants.clone() })
     }
 
     /// Stores the sizes that are not pushed, as one element for each piece.

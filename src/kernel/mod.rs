@@ -1,5 +1,6 @@
 //! Users' own shaders as nodes: grid kernels from GLSL, and unmodified SPIR-V.
 
+mod advice;
 mod argument;
 mod arrays;
 mod cells;
@@ -11,10 +12,13 @@ mod interface;
 mod module;
 mod names;
 mod passes;
+mod reach;
 mod resolve;
+mod review;
 mod shape;
 mod source;
 mod spirv;
+pub(crate) mod text;
 mod tile;
 
 pub use self::element::{Element, GlslType, Rgba8};

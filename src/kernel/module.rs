@@ -3,10 +3,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, MAGIC_NUMBER, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op, MAGIC_NUMBER, Op, StorageClass};
 
 use crate::error::{Error, Result};
-use crate::spirv::{HEADER_WORDS, instructions};
+use crate::spirv::{HEADER_WORDS, instructions, string};
+
+/// The functions of GLSL that write through a pointer.
+const MODF: u32 = GlslStd450Op::Modf as u32;
+const FREXP: u32 = GlslStd450Op::Frexp as u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -28,14 +32,17 @@ pub(super) struct Descriptor {
     pub binding: u32,
     pub kind: Kind,
     pub touched: Touched,
+    pub variable: u32,
+    pub block: u32,
 }
 
 /// What one entry point needs.
 pub(super) struct Needs {
     /// Those that it or its callees use.
     pub descriptors: Vec<Descriptor>,
-    /// The end of the first word of its last push constant.
-    pub least_push_bytes: u64,
+    pub function: u32,
+    /// The variable of its push constants.
+    pub push: Option<u32>,
     /// `None` if it is computed from specialization constants.
     pub workgroup: Option<[u32; 3]>,
 }
@@ -49,6 +56,10 @@ pub(super) struct Module<'a> {
     functions: HashMap<u32, Vec<Instruction<'a>>>,
     /// The first operand, or 0, by target and decoration.
     decorations: HashMap<(u32, u32), u32>,
+    names: HashMap<u32, String>,
+    /// The first word of each scalar constant, or of its default.
+    values: HashMap<u32, u32>,
+    pointees: HashMap<u32, u32>,
 }
 
 /// The words of a module's file, in either byte order.
@@ -76,6 +87,9 @@ impl<'a> Module<'a> {
         for (start, opcode, operands) in instructions(words) {
             match (opcode, operands) {
                 (Op::Function, &[_, id, ..]) => function = Some(id),
+                (Op::Name, &[target, ref name @ ..]) => drop(module.names.insert(target, string(name))),
+                (Op::Constant | Op::SpecConstant, &[_, id, value, ..]) => _ = module.values.insert(id, value),
+                (Op::TypePointer, &[id, _, pointee]) => _ = module.pointees.insert(id, pointee),
                 (Op::Decorate, &[target, decoration, ref values @ ..]) => {
                     module.decorations.insert((target, decoration), values.first().copied().unwrap_or(0));
                 }
@@ -110,39 +124,45 @@ impl<'a> Module<'a> {
 
     pub fn needs(&self, entry: &str, constants: &[(u32, u32)]) -> Result<Needs> {
         let function = self.entry_point(entry)?;
-        let touched = self.touched_from(function);
+        let touched = self.touched_from(&[function]);
         let workgroup = self.workgroup(function, constants);
-        let mut needs = Needs { descriptors: Vec::new(), least_push_bytes: 0, workgroup };
+        let mut needs = Needs { descriptors: Vec::new(), function, push: None, workgroup };
         for variable in self.all(Op::Variable) {
             let &[pointer, id, class, ..] = variable else { continue };
             let (Some(&touched), Some(block)) = (touched.get(&id), self.pointee(pointer)) else { continue };
             if class == StorageClass::PushConstant as u32 {
-                needs.least_push_bytes = self.last_offset(block).map_or(0, |offset| u64::from(offset) + 4);
+                needs.push = Some(id);
             } else if let Some(binding) = self.decoration(id, Decoration::Binding) {
                 let set = self.decoration(id, Decoration::DescriptorSet).unwrap_or(0);
-                needs.descriptors.push(Descriptor { set, binding, kind: self.kind(class, block), touched });
+                needs.descriptors.push(Descriptor {
+                    set,
+                    binding,
+                    kind: self.kind(class, block),
+                    touched,
+                    variable: id,
+                    block,
+                });
             }
         }
         Ok(needs)
     }
 
     /// The operands of each instruction of one kind outside functions.
-    fn all(&self, opcode: Op) -> impl Iterator<Item = &'a [u32]> {
+    pub fn all(&self, opcode: Op) -> impl Iterator<Item = &'a [u32]> {
         self.globals.iter().filter(move |instruction| instruction.0 == opcode).map(|instruction| instruction.1)
     }
 
-    fn decoration(&self, target: u32, decoration: Decoration) -> Option<u32> {
+    pub fn decoration(&self, target: u32, decoration: Decoration) -> Option<u32> {
         self.decorations.get(&(target, decoration as u32)).copied()
     }
 
-    fn entry_point(&self, name: &str) -> Result<u32> {
+    pub fn entry_point(&self, name: &str) -> Result<u32> {
         let mut entries = BTreeMap::new();
         for entry in self.all(Op::EntryPoint) {
             if let [model, function, text @ ..] = entry
                 && *model == ExecutionModel::GLCompute as u32
             {
-                let bytes = text.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
-                entries.insert(String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned(), *function);
+                entries.insert(string(text), *function);
             }
         }
         match entries.get(name) {
@@ -157,16 +177,40 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn pointee(&self, pointer: u32) -> Option<u32> {
-        self.all(Op::TypePointer).find(|operands| operands.first() == Some(&pointer))?.get(2).copied()
+    pub fn pointee(&self, pointer: u32) -> Option<u32> {
+        self.pointees.get(&pointer).copied()
     }
 
-    fn last_offset(&self, block: u32) -> Option<u32> {
-        let offset = |operands: &[u32]| match *operands {
-            [of, _, decoration, offset] if of == block && decoration == Decoration::Offset as u32 => Some(offset),
-            _ => None,
+    /// Empty if it has none.
+    pub fn name(&self, id: u32) -> &str {
+        self.names.get(&id).map_or("", String::as_str)
+    }
+
+    /// The value of a scalar constant, once `constants` have specialized the module.
+    pub fn value(&self, id: u32, constants: &[(u32, u32)]) -> Option<u32> {
+        let spec_id = self.decoration(id, Decoration::SpecId);
+        let given = constants.iter().find(|constant| Some(constant.0) == spec_id).map(|constant| constant.1);
+        given.or(self.values.get(&id).copied())
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = u32> {
+        self.functions.keys().copied()
+    }
+
+    pub fn code(&self, function: u32) -> &[Instruction<'a>] {
+        self.functions.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    /// The instructions of `roots` and their callees.
+    pub fn reached_from(&self, roots: &[u32]) -> impl Iterator<Item = Instruction<'a>> + use<'_, 'a> {
+        let (mut pending, mut seen) = (roots.to_vec(), HashSet::<u32>::from_iter(roots.iter().copied()));
+        let next = move || {
+            let code = self.code(pending.pop()?);
+            let calls = code.iter().filter(|instruction| instruction.0 == Op::FunctionCall);
+            pending.extend(calls.filter_map(|call| call.1.get(2).copied()).filter(|callee| seen.insert(*callee)));
+            Some(code)
         };
-        self.all(Op::MemberDecorate).filter_map(offset).max()
+        std::iter::from_fn(next).flatten().copied()
     }
 
     fn kind(&self, class: u32, block: u32) -> Kind {
@@ -180,56 +224,48 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// The variables that `entry` and its callees use, by id.
-    fn touched_from(&self, entry: u32) -> HashMap<u32, Touched> {
+    /// The variables that `functions` and their callees use, by id.
+    pub fn touched_from(&self, functions: &[u32]) -> HashMap<u32, Touched> {
         let mut touched: HashMap<u32, Touched> = HashMap::new();
         // The variable that each derived pointer leads into.
         let mut roots = HashMap::new();
-        let (mut pending, mut seen) = (vec![entry], HashSet::from([entry]));
-        while let Some(function) = pending.pop() {
-            for &(opcode, operands) in self.functions.get(&function).into_iter().flatten() {
-                let mut touch = |pointer: u32, read: bool, written: bool| {
-                    let root = *roots.get(&pointer).unwrap_or(&pointer);
-                    let known = touched.entry(root).or_default();
-                    *known = Touched { read: known.read || read, written: known.written || written };
-                    root
-                };
-                match (opcode, operands) {
-                    (
-                        Op::AccessChain
-                        | Op::InBoundsAccessChain
-                        | Op::PtrAccessChain
-                        | Op::ArrayLength
-                        | Op::ImageTexelPointer,
-                        &[_, result, base, ..],
-                    ) => {
-                        let root = touch(base, false, false);
-                        roots.insert(result, root);
-                    }
-                    (Op::Load | Op::AtomicLoad, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
-                    (Op::Store | Op::AtomicStore, &[pointer, ..]) => _ = touch(pointer, false, true),
-                    (_, &[_, _, pointer, ..]) if (Op::AtomicExchange..=Op::AtomicXor).contains(&opcode) => {
-                        _ = touch(pointer, true, true)
-                    }
-                    (Op::CopyMemory, &[to, from, ..]) => _ = (touch(to, false, true), touch(from, true, false)),
-                    (Op::FunctionCall, &[_, _, callee, ref arguments @ ..]) => {
-                        arguments.iter().for_each(|&argument| _ = touch(argument, false, false));
-                        pending.extend(seen.insert(callee).then_some(callee));
-                    }
-                    _ => {}
+        for (opcode, operands) in self.reached_from(functions) {
+            let mut touch = |pointer: u32, read: bool, written: bool| {
+                let root = *roots.get(&pointer).unwrap_or(&pointer);
+                let known = touched.entry(root).or_default();
+                *known = Touched { read: known.read || read, written: known.written || written };
+                root
+            };
+            match (opcode, operands) {
+                (
+                    Op::AccessChain
+                    | Op::InBoundsAccessChain
+                    | Op::PtrAccessChain
+                    | Op::ArrayLength
+                    | Op::ImageTexelPointer,
+                    &[_, result, base, ..],
+                ) => {
+                    let root = touch(base, false, false);
+                    roots.insert(result, root);
                 }
+                (Op::Load | Op::AtomicLoad, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
+                (Op::Store | Op::AtomicStore, &[pointer, ..]) => _ = touch(pointer, false, true),
+                (Op::ExtInst, &[_, _, _, MODF | FREXP, _, pointer]) => _ = touch(pointer, false, true),
+                (_, &[_, _, pointer, ..]) if (Op::AtomicExchange..=Op::AtomicXor).contains(&opcode) => {
+                    _ = touch(pointer, true, true)
+                }
+                (Op::CopyMemory, &[to, from, ..]) => _ = (touch(to, false, true), touch(from, true, false)),
+                (Op::FunctionCall, &[_, _, _, ref arguments @ ..]) => {
+                    arguments.iter().for_each(|&argument| _ = touch(argument, false, false));
+                }
+                _ => {}
             }
         }
         touched
     }
 
-    fn workgroup(&self, entry: u32, constants: &[(u32, u32)]) -> Option<[u32; 3]> {
-        let value = |id: u32| {
-            let spec_id = self.decoration(id, Decoration::SpecId);
-            let given = constants.iter().find(|constant| Some(constant.0) == spec_id).map(|constant| constant.1);
-            let mut defaults = self.all(Op::Constant).chain(self.all(Op::SpecConstant));
-            given.or_else(|| defaults.find(|operands| operands.get(1) == Some(&id))?.get(2).copied())
-        };
+    pub fn workgroup(&self, entry: u32, constants: &[(u32, u32)]) -> Option<[u32; 3]> {
+        let value = |id: u32| self.value(id, constants);
         // The built-in constant, if there is one, overrides the execution mode.
         for composite in self.all(Op::ConstantComposite).chain(self.all(Op::SpecConstantComposite)) {
             if let &[_, id, x, y, z] = composite

@@ -20,7 +20,8 @@ const KEYWORDS: &str = "active asm atomic_uint attribute bool break buffer case 
     highp if in inline inout input int interface invariant layout long lowp mediump namespace noinline noperspective \
     out output partition patch precise precision public readonly resource restrict return sample sampler \
     samplerShadow shared short sizeof smooth static struct subroutine superp switch template this true typedef uint \
-    uniform union unsigned using varying void volatile while writeonly";
+    uniform union unsigned using varying void volatile while writeonly \
+    devicecoherent nonprivate queuefamilycoherent shadercallcoherent subgroupcoherent workgroupcoherent";
 
 /// Whether `name` is a vector, a matrix or an opaque type.
 fn is_type_name(name: &str) -> bool {
@@ -68,7 +69,7 @@ pub(crate) fn check_identifier(name: &str, what: &str) -> Result<()> {
         || name.contains("__")
         || ["gl_", "GL_"].iter().any(|prefix| name.starts_with(prefix))
     {
-        "is reserved in GLSL".to_owned()
+        "is reserved in GLSL; choose another".to_owned()
     } else if name.starts_with(PRIVATE_PREFIX) {
         format!("starts with {PRIVATE_PREFIX:?}, which is reserved")
     } else {

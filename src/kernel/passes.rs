@@ -1,11 +1,16 @@
 //! Turns a kernel into nodes: its own pass, and copies around it for views that it cannot bind.
 
 use super::argument::{Argument, Mode, Role};
+use super::generate::{self, Alarm};
 use super::grid::Kernel;
-use super::tile::Tile;
-use super::{generate, resolve};
+use super::review::Review;
+use super::tile::{MAX_ROWS, Tile};
+use super::{resolve, text};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Elements, Extent, Graph, Operation, Range, Spread, Tiling};
+use crate::graph::{Arguments, Clearing, Elements, Extent, Glsl, Graph, Operation, Range, STATUS_WORDS};
+use crate::graph::{Spread, Tiling};
+
+const MAX_TEXT_BYTES: usize = 256 << 10;
 
 impl Operation for Kernel {
     fn name(&self) -> &str {
@@ -18,8 +23,7 @@ impl Operation for Kernel {
 }
 
 fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
-    check_text("body", &kernel.body)?;
-    check_text("functions", &kernel.functions)?;
+    check_texts(kernel)?;
     let capabilities = graph.capabilities();
     let grid = kernel.grid.sides("the grid")?;
     let mut arguments = resolve::arguments(kernel, grid, &capabilities)?;
@@ -30,14 +34,29 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         copies_back.extend(make_bindable(graph, argument, extent)?);
     }
 
-    let tile = Tile::new(&capabilities, &arguments, grid.cells);
-    let (code, interface) = generate::source(kernel, &arguments, grid, extent, tile);
-    let shader = interface.shader(code)?;
+    // Such a driver gives all of a thread's loops one budget, of which each cell must get the whole.
+    let may_be_cut = capabilities.cuts_loops && kernel.texts().iter().any(|(_, own)| text::may_loop(own));
+    let status = may_be_cut.then(|| graph.status(loops_were_cut)).transpose()?;
+    let tile = Tile::new(&capabilities, &arguments, grid.cells, if may_be_cut { 1 } else { MAX_ROWS });
+    let generate = |alarm| generate::source(kernel, &arguments, grid, extent, tile, alarm);
+    let (mut source, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
+    let in_place_of_count = status.filter(|_| !interface.fits());
+    if let Some(status) = in_place_of_count {
+        (source, interface) = generate(Alarm::InPlaceOfCount);
+        let spare = Elements::of(status.words(STATUS_WORDS as u32 - 1, 1), 4);
+        extent.limit.map_or(Ok(()), |count| copy(graph, &Elements::of(count, 4), &spare))?;
+    }
+    let review = Review {
+        arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
+        texts: kernel.texts().map(|(what, own)| (what, own.to_owned())),
+    };
+    let shader = interface.shader(Glsl::code(source, move |source, compiled| review.finish(source, compiled)))?;
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
     let has_effect = grid.cells > 0 && arguments.iter().any(|own| own.is_written() && own.view.len() > 0);
     let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
+    let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
     graph.add_pass(
         "cells",
         shader,
@@ -47,15 +66,31 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
 }
 
-fn check_text(what: &str, text: &str) -> Result<()> {
-    match text.lines().position(|line| line.contains('\0')) {
-        Some(line) => Err(Error::invalid(format!("line {} of the {what} holds a NUL character", line + 1))),
-        None => Ok(()),
+fn loops_were_cut([cell, _]: [u32; 2]) -> String {
+    format!(
+        "near cell {cell}, the loops took more than the 65,535 turns in all after which this CPU driver ends them; \
+         spread the work over more cells or kernels, or run it on a GPU"
+    )
+}
+
+fn check_texts(kernel: &Kernel) -> Result<()> {
+    let (texts, bytes) = (kernel.texts(), kernel.body.len() + kernel.functions.len());
+    if bytes > MAX_TEXT_BYTES {
+        return Err(Error::too_large(format!(
+            "the body and the functions have {bytes} bytes, but may have {MAX_TEXT_BYTES}; pass data as an array"
+        )));
     }
+    let has = |test: fn(&str) -> bool| texts.iter().any(|(_, own)| test(own));
+    if has(text::may_name_a_case) && has(|own| text::tokens(own).any(|(_, token)| token == "constant_id")) {
+        return Err(Error::invalid(
+            "with names in case labels, the GLSL cannot have a constant_id; use Kernel::constant",
+        ));
+    }
+    texts.iter().try_for_each(|(what, own)| text::check(what, own))
 }
 
 /// Checks the views against the graph and each other, and gives the count that limits the grid.
-fn check_together(graph: &Graph, kernel: &Kernel, arguments: &[Argument]) -> Result<Option<Range>> {
+fn check_together(graph: &mut Graph, kernel: &Kernel, arguments: &[Argument]) -> Result<Option<Range>> {
     let mut together = Arguments::new(graph);
     if let Some(count) = &kernel.count {
         together.touch("the grid", &Elements::from_runs(32, []).limited_by(count)?, false)?;
@@ -65,9 +100,23 @@ fn check_together(graph: &Graph, kernel: &Kernel, arguments: &[Argument]) -> Res
         if let Role::Array(_) = argument.role
             && let Some(count) = view.limit.take()
         {
-            together.touch("an array's GPU-side length", &Elements::of(count, 4), false)?;
+            together.source("an array's GPU-side length", &Elements::of(count, 4))?;
         }
         together.touch(&argument.name, &view, argument.is_written())?;
+
+        // A limit counts cells, whatever their channels.
+        let cells = if argument.is_packed() {
+            Ok(argument.view.clone())
+        } else {
+            argument.view.recut(argument.bytes as u64 * 8)
+        };
+        match (&argument.role, cells) {
+            (Role::Cell(Mode::Output), Ok(cells)) => together.writes_each(&cells),
+            (Role::Cell(Mode::Output), Err(_)) => {}
+            (Role::Cell(_), Ok(cells)) => together.reads_each(&cells),
+            // Even an output's atomics read.
+            _ => together.reads(&argument.view),
+        }
     }
     Ok(together.finish()?.limit)
 }
@@ -111,7 +160,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> 
     }
 
     let len = argument.view.len() / argument.channels();
-    let cells = graph.transient_elements(&argument.name, argument.bytes as u32, len, false)?;
+    let cells = graph.transient_elements(&argument.name, argument.bytes as u32, len, Clearing::Never)?;
     let (view, staged) = (argument.view.clone(), cells.recut(argument.view.bits)?);
     let is_overwritten = argument.role == Role::Cell(Mode::Output) && extent.limit.is_none();
     if !is_overwritten {

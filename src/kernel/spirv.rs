@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::module::{self, Descriptor, Kind, Module, Needs};
+use super::reach::Layouts;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::{Access, Arguments, Code, Dispatch, Elements, Graph, Groups, Operation, Shader, Slot, View};
@@ -157,12 +158,38 @@ impl SpirvKernel {
         Ok(())
     }
 
-    fn check_push(&self, needs: &Needs) -> Result<()> {
-        let (given, least) = (self.push.len(), needs.least_push_bytes);
+    /// Checks the push constants and the views against the shader's own idea of their bytes.
+    fn check_layouts(&self, needs: &Needs, layouts: &Layouts) -> Result<()> {
+        let reach = layouts.reach(needs.function);
+        let reach_of = |variable: u32| reach.get(&variable).copied().unwrap_or(0);
+        for used in &needs.descriptors {
+            let stated = self.buffers.iter().find(|(slot, _)| (slot.set, slot.binding) == (used.set, used.binding));
+            let Some((slot, view)) = stated.filter(|(_, view)| view.len() > 0) else { continue };
+            let (name, size, reached) = (describe(slot), view.bits / 8, reach_of(used.variable));
+            // One element can stand for a whole block.
+            let stride =
+                layouts.elements(used.block).filter(|array| array.is_bare || view.len() > 1).map(|array| array.stride);
+            if let Some(stride) = stride.filter(|stride| !stride.is_multiple_of(size) && !size.is_multiple_of(*stride))
+            {
+                return Err(Error::invalid(format!(
+                    "{name} has elements of {size} bytes, but the shader's array has a stride of {stride}; \
+                     pad the type to match, or cast the view to u32"
+                )));
+            }
+            let bytes = size * u64::from(view.len());
+            if bytes < reached {
+                return Err(Error::invalid(format!("{name} has {bytes} bytes, but the shader reaches {reached}")));
+            }
+        }
+        self.check_push(needs.push.map_or(0, reach_of))
+    }
+
+    fn check_push(&self, least: u64) -> Result<()> {
+        let given = self.push.len();
         let problem = if !given.is_multiple_of(4) {
             "which is no multiple of 4".to_owned()
         } else if (given as u64) < least {
-            format!("but the shader has at least {least}")
+            format!("but the shader reaches {least}")
         } else {
             return Ok(());
         };
@@ -185,8 +212,9 @@ impl SpirvKernel {
         Err(Error::invalid(format!("{} {problem}", describe(&slot))))
     }
 
-    fn check_views(&self, graph: &Graph) -> Result<()> {
+    fn check_views(&self, graph: &mut Graph) -> Result<()> {
         let names: Vec<_> = self.buffers.iter().map(|buffer| describe(&buffer.0)).collect();
+        let capabilities = graph.capabilities();
         let mut arguments = Arguments::new(graph);
         for (index, ((slot, view), name)) in self.buffers.iter().zip(&names).enumerate() {
             if names[..index].contains(name) {
@@ -195,8 +223,11 @@ impl SpirvKernel {
             if view.len() == 0 && !self.groups.contains(&0) {
                 return Err(Error::invalid(format!("{name} is empty, which a descriptor cannot be")));
             }
-            check_view(slot, view, &graph.capabilities())?;
+            check_view(slot, view, &capabilities)?;
             arguments.touch(name, view, slot.access.writes())?;
+            if slot.access != Access::Write {
+                arguments.reads(view);
+            }
         }
         if !self.buffers.iter().any(|buffer| buffer.0.access.writes()) {
             return Err(Error::invalid("the kernel writes nothing; give it an output"));
@@ -242,8 +273,8 @@ impl Operation for SpirvKernel {
         let constants = self.specialization(&module)?;
         let needs = module.needs(&self.entry, &constants)?;
         needs.descriptors.iter().try_for_each(|used| self.check_stated(used))?;
-        self.check_push(&needs)?;
         self.check_limits(&needs, &graph.capabilities())?;
+        self.check_layouts(&needs, &Layouts::new(&module, &constants))?;
         self.check_views(graph)?;
 
         let dispatch = Dispatch {

@@ -5,6 +5,9 @@
 use super::argument::{Argument, Mode, Role};
 use crate::capabilities::Capabilities;
 
+/// A thread keeps its packed flags in one word.
+pub(super) const MAX_ROWS: u32 = 32;
+
 /// How a kernel's cells are spread over threads.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
@@ -21,15 +24,15 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn new(capabilities: &Capabilities, arguments: &[Argument], cells: u32) -> Self {
+    /// A thread takes no more than `most_rows` of the grid's `cells`.
+    pub fn new(capabilities: &Capabilities, arguments: &[Argument], cells: u32, most_rows: u32) -> Self {
         let tuning = capabilities.tuning().grid;
         let words = |wanted: fn(Mode) -> bool| {
             let own =
                 arguments.iter().filter(move |argument| matches!(argument.role, Role::Cell(mode) if wanted(mode)));
             own.map(|argument| argument.of.words())
         };
-        // A thread keeps its packed flags in one word.
-        let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, 32);
+        let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, most_rows);
         let used_rows = if cells / tuning.threads / rows >= tuning.min_groups { rows } else { 1 };
         let fits = |words: &u32| tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes;
         Self {

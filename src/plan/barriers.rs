@@ -51,6 +51,12 @@ impl Barrier {
         widened == *self
     }
 
+    /// Orders the host after `uses` of ashsift's own memory. A fence alone would let a shader's
+    /// writes land later, when the memory has been freed and holds what the host wrote.
+    pub fn release_to_host(&mut self, uses: Use) {
+        self.order(uses.only(Use::WRITES), HOST);
+    }
+
     /// Orders a graph's `uses` of an import after those `before` it.
     pub(super) fn enter(&mut self, before: Use, uses: Use) {
         // Submitting makes the host's writes visible, and the host's reads have ended by then.

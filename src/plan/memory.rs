@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::touches::Touches;
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
+use crate::graph::{Graph, ResourceKind, TRANSIENT_ALIGNMENT};
 
 /// The buffer that a resource lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,18 +14,23 @@ pub(crate) enum Home {
     Scratch(usize),
     /// The job's buffer of parameters.
     Parameters,
+    /// The job's buffer for reports of failures.
+    Status,
     /// Whichever is bound to the resource with this index.
     Import(usize),
 }
 
 pub(crate) struct MemoryMap {
-    /// For each resource, its buffer and its offset there. `None` for an unused transient.
+    /// For each resource, its buffer and its offset there. `None` for a transient that is unused or has no memory of its own.
     pub places: Vec<Option<(Home, u64)>>,
     /// The size of each scratch buffer.
     pub scratch: Vec<u64>,
     /// The size of the buffer of parameters. Its first bytes belong to none of them, and are
     /// what unused bindings point to.
     pub parameter_bytes: u64,
+    /// The resources that failures are reported in, and the size of their buffer.
+    pub statuses: Vec<usize>,
+    pub status_bytes: u64,
 }
 
 impl MemoryMap {
@@ -35,11 +40,18 @@ impl MemoryMap {
             places: Vec::with_capacity(graph.resources.len()),
             scratch: Vec::new(),
             parameter_bytes: 2 * TRANSIENT_ALIGNMENT,
+            statuses: Vec::new(),
+            status_bytes: 0,
         };
         for resource in &graph.resources {
             map.places.push(match resource.kind {
                 ResourceKind::Import { .. } => Some((Home::Import(resource.id.index), 0)),
-                ResourceKind::Transient { .. } => None,
+                ResourceKind::Transient(_) => None,
+                ResourceKind::Status { .. } => {
+                    map.statuses.push(resource.id.index);
+                    map.status_bytes += TRANSIENT_ALIGNMENT;
+                    Some((Home::Status, map.status_bytes - TRANSIENT_ALIGNMENT))
+                }
                 ResourceKind::Parameter { .. } | ResourceKind::Lasting => {
                     let offset = map.parameter_bytes;
                     map.parameter_bytes += resource.bytes.next_multiple_of(TRANSIENT_ALIGNMENT);
@@ -54,24 +66,12 @@ impl MemoryMap {
             )));
         }
         map.alias_transients(graph, touches, batches);
-        for resource in &graph.resources {
-            if let Some(within) = resource.within {
-                let (home, base) = map.place(within.resource.index);
-                map.places[resource.id.index] = Some((home, base + within.offset));
-            }
-        }
         Ok(map)
     }
 
     /// The buffer and the offset of a resource that some node uses.
     pub fn place(&self, resource: usize) -> (Home, u64) {
         self.places[resource].expect("every resource that a node touches has a place")
-    }
-
-    /// The buffer and the offset at which `range` starts.
-    pub fn locate(&self, range: Range) -> (Home, u64) {
-        let (home, base) = self.place(range.resource.index);
-        (home, base + range.offset)
     }
 
     fn alias_transients(&mut self, graph: &Graph, touches: &Touches, batches: &[Vec<usize>]) {

@@ -1,4 +1,4 @@
-//! From a graph to a plan, in small passes over plain data: clear the zeroed transients, order
+//! From a graph to a plan, in small passes over plain data: clear the transients that need it, order
 //! the nodes into batches, lay out memory, and derive the barriers.
 
 mod barriers;
@@ -9,6 +9,7 @@ mod print;
 #[cfg(test)]
 mod tests;
 mod touches;
+mod unwritten;
 mod zeroing;
 
 use std::fmt;
@@ -17,7 +18,7 @@ pub(crate) use self::barriers::Barrier;
 pub(crate) use self::memory::{Home, MemoryMap};
 use self::touches::Touches;
 use crate::error::Result;
-use crate::graph::{Graph, Import, Node, ResourceKind, Use};
+use crate::graph::{Graph, Import, Node, Range, ResourceKind, Use};
 use crate::usage::BufferUsage;
 
 /// How a graph will run: its passes in batches, the barriers between those, and its scratch memory.
@@ -60,9 +61,9 @@ impl Plan {
     /// If its parameters and constants, with what its operations keep beside them, exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
         graph.check_whole()?;
-        zeroing::clear_first(&mut graph)?;
+        let fills = zeroing::add_fills(&mut graph)?;
         let touches = Touches::new(&graph);
-        let order = batches::order(&touches);
+        let order = batches::order(&touches, fills);
         let memory = MemoryMap::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
         let barriers = barriers::between(&touches, &order, &memory);
         let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
@@ -91,6 +92,13 @@ impl Plan {
         uses.usage()
     }
 
+    /// The buffer and the offset at which `range` starts.
+    pub(crate) fn locate(&self, range: Range) -> (Home, u64) {
+        let range = self.graph.resolve(range);
+        let (home, base) = self.memory.place(range.resource.index);
+        (home, base + range.offset)
+    }
+
     /// The nodes, in the order in which they are recorded.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.batches.iter().flat_map(|batch| &batch.nodes).map(|&node| &self.graph.nodes[node])
@@ -111,12 +119,13 @@ impl Plan {
                     entry.enter(before, uses);
                     exit.order(uses, after);
                 }
-                ResourceKind::Transient { .. } | ResourceKind::Lasting => scratch |= uses,
+                ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => scratch |= uses,
                 ResourceKind::Parameter { .. } => {}
             }
         }
         // The job's previous run used the same scratch, and no run reads a command before it has written one.
         entry.order(scratch, scratch.without(Use::INDIRECT_COMMAND | Use::COMPUTE_UNIFORM));
+        exit.release_to_host(scratch);
         (entry, exit)
     }
 }

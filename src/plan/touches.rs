@@ -32,7 +32,7 @@ impl Touches {
         for node in &graph.nodes {
             starts.push(all.len());
             for access in &node.accesses {
-                let range = graph.outermost(access.range);
+                let range = graph.resolve(access.range);
                 let space = range.resource.index;
                 uses[access.range.resource.index] |= access.uses;
                 uses[space] |= access.uses;
@@ -62,7 +62,9 @@ fn descriptor_start(graph: &Graph, range: &Range) -> Option<u64> {
     match graph.resources[range.resource.index].kind {
         // An import can be bound at any multiple of 4 bytes.
         ResourceKind::Import { .. } => Some(range.offset.saturating_sub(alignment - 4)),
-        ResourceKind::Transient { .. } | ResourceKind::Lasting => Some(range.offset / alignment * alignment),
+        ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => {
+            Some(range.offset / alignment * alignment)
+        }
         ResourceKind::Parameter { .. } => None,
     }
 }

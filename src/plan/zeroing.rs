@@ -1,60 +1,60 @@
-//! Gathers the zeroed transients into one, so that one fill at the start clears them all.
+//! Adds the fills that clear transients. The small ones are gathered, so that one fill clears them all.
 
+use super::unwritten;
 use crate::error::Result;
-use crate::graph::{Elements, Graph, Range, ResourceKind, TRANSIENT_ALIGNMENT};
+use crate::graph::{Clearing, Elements, Graph, Placement, Range, ResourceKind, TRANSIENT_ALIGNMENT};
 
-pub(super) fn clear_first(graph: &mut Graph) -> Result<()> {
-    if !graph.resources.iter().any(|resource| matches!(resource.kind, ResourceKind::Transient { zeroed: true })) {
-        return Ok(());
+/// A larger transient gets a fill of its own, so that it can share memory before and after its use.
+const MOST_GATHERED_BYTES: u64 = 64 << 10;
+
+/// The fills become the first nodes. Returns their number.
+pub(super) fn add_fills(graph: &mut Graph) -> Result<usize> {
+    let may_need_fill = |kind: &ResourceKind| matches!(kind, ResourceKind::Transient(own) if *own != Clearing::Never);
+    if !graph.resources.iter().any(|resource| may_need_fill(&resource.kind)) {
+        return Ok(0);
     }
     let mut used = vec![false; graph.resources.len()];
     for access in graph.nodes.iter().flat_map(|node| &node.accesses) {
         used[access.range.resource.index] = true;
     }
-
-    // As few groups as the size of a buffer allows, and each transient's place in one.
-    let mut sizes: Vec<u64> = Vec::new();
-    let mut places = vec![None; used.len()];
-    let limit = graph.capabilities().buffer_bytes;
-    for resource in graph
-        .resources
-        .iter()
-        .filter(|resource| matches!(resource.kind, ResourceKind::Transient { zeroed: true }) && used[resource.id.index])
-    {
-        let mut offset = sizes.last().map_or(0, |size| size.next_multiple_of(TRANSIENT_ALIGNMENT));
-        if sizes.is_empty() || offset + resource.bytes > limit {
-            sizes.push(0);
-            offset = 0;
-        }
-        let group = sizes.len() - 1;
-        sizes[group] = offset + resource.bytes;
-        places[resource.id.index] = Some((group, offset));
-    }
-    if sizes.is_empty() {
-        return Ok(());
-    }
-
-    let zeroed = ResourceKind::Transient { zeroed: true };
-    let groups = sizes
-        .into_iter()
-        .map(|bytes| graph.add_resource("zeroed", bytes, zeroed.clone()))
-        .collect::<Result<Vec<_>>>()?;
-    for (resource, place) in graph.resources.iter_mut().zip(places) {
-        resource.within = place.map(|(group, offset)| Range { offset, bytes: resource.bytes, ..groups[group] });
+    let ranges = unwritten::find(graph).into_iter().flatten().filter(|range| used[range.resource.index]);
+    let (small, mut ranges): (Vec<_>, Vec<_>) =
+        ranges.partition(|range| graph.resources[range.resource.index].bytes <= MOST_GATHERED_BYTES);
+    ranges.extend(gather(graph, &small)?);
+    if ranges.is_empty() {
+        return graph.rehearse_clear().map(|()| 0);
     }
 
     let earlier = graph.nodes.len();
-    graph.scope("clear", |graph| groups.iter().try_for_each(|group| clear(graph, *group)))?;
+    graph.scope("clear", |graph| ranges.iter().try_for_each(|range| clear(graph, *range)))?;
     graph.nodes.rotate_left(earlier);
-    Ok(())
+    Ok(graph.nodes.len() - earlier)
+}
+
+/// Puts the resources of `ranges` in as few others as the size of a buffer allows, and gives those.
+fn gather(graph: &mut Graph, ranges: &[Range]) -> Result<Vec<Range>> {
+    let mut groups: Vec<Range> = Vec::new();
+    for index in ranges.iter().map(|range| range.resource.index) {
+        let bytes = graph.resources[index].bytes;
+        let end = |group: &Range| group.bytes.next_multiple_of(TRANSIENT_ALIGNMENT) + bytes;
+        let mut group = match groups.pop_if(|group| end(group) <= graph.capabilities().buffer_bytes) {
+            Some(group) => group,
+            None => graph.add_resource("zeroed", 0, ResourceKind::Transient(Clearing::Always))?,
+        };
+        group.bytes = end(&group);
+        graph.resources[group.resource.index].bytes = group.bytes;
+        graph.resources[index].placement = Placement::Within(group.resource, group.bytes - bytes);
+        groups.push(group);
+    }
+    Ok(groups)
 }
 
 fn clear(graph: &mut Graph, range: Range) -> Result<()> {
     // A transient of wide elements can have more words than a view holds.
     const MOST_BYTES: u64 = 1 << 33;
-    for offset in (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES) {
-        let words = Elements::of(Range { offset, bytes: (range.bytes - offset).min(MOST_BYTES), ..range }, 4);
-        graph.clear(&words)?;
+    for done in (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES) {
+        let part = Range { offset: range.offset + done, bytes: (range.bytes - done).min(MOST_BYTES), ..range };
+        graph.clear(&Elements::of(part, 4))?;
     }
     Ok(())
 }

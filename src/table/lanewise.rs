@@ -123,7 +123,7 @@ impl Table {
     #[doc = example!(end)]
     pub fn custom(format: Format, expression: &str, operands: &[(&str, &Self)]) -> Self {
         let names = operands.iter().map(|(name, _)| (*name).to_owned()).collect();
-        let custom = Custom { format, expression: expression.to_owned(), names };
+        let custom = Custom { format, expression: crate::kernel::text::cleaned(expression).to_owned(), names };
         Self::call(Call::Custom(Arc::new(custom)), operands.iter().map(|(_, table)| (*table).into()))
     }
 }

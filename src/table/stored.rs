@@ -2,7 +2,7 @@
 
 use super::format::Format;
 use crate::error::{Error, Result};
-use crate::graph::{Elements, Graph, Range};
+use crate::graph::{Clearing, Elements, Graph, Range};
 
 /// Rows that lie a fixed distance apart in the bytes of a view.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Stored {
         let row_bytes = format.row_bytes() as u32;
         // Four rows are always whole words.
         let together = if row_bytes.is_multiple_of(4) { 1 } else { 4 };
-        let base = graph.transient_elements("rows", row_bytes * together, len.div_ceil(together), false)?;
+        let base = graph.transient_elements("rows", row_bytes * together, len.div_ceil(together), Clearing::Never)?;
         Self::over(&base, 0, row_bytes.into(), format, len)
     }
 

@@ -87,29 +87,6 @@ fn boxed_operations_of_different_types_add_under_their_own_names() {
 }
 
 #[test]
-fn transients_hold_garbage_unless_zeroed_in_every_run() {
-    with_gpu(|gpu| {
-        let mut graph = Graph::new("scratch", gpu.capabilities());
-        let (zeroed, dirty) =
-            (graph.zeroed_transient::<u32>("zeroed", 100).unwrap(), graph.transient::<u32>("dirty", 100).unwrap());
-        let [zeros, garbage] = ["zeros", "garbage"].map(|name| graph.import::<u32>(name, 100).unwrap());
-        graph.copy(&zeroed, zeros).unwrap();
-        graph.copy(&dirty, garbage).unwrap();
-        graph.fill(&zeroed, 7u32).unwrap();
-        graph.fill(&dirty, 0u32).unwrap();
-
-        let buffers = [(); 2].map(|()| gpu.buffer(100).unwrap());
-        let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
-        job.bind(zeros, &buffers[0]).unwrap().bind(garbage, &buffers[1]).unwrap();
-        for _ in 0..2 {
-            job.run().unwrap();
-            assert_eq!(buffers[0].read().unwrap(), [0; 100]);
-            assert!(!buffers[1].read().unwrap().contains(&0));
-        }
-    });
-}
-
-#[test]
 fn an_empty_graph_runs() {
     with_gpu(|gpu| {
         let mut graph = Graph::new("", gpu.capabilities());

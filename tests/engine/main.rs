@@ -4,5 +4,6 @@ mod buffers;
 mod graphs;
 mod headless;
 mod jobs;
+mod transients;
 
 use ashsift_support as support;

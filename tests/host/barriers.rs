@@ -18,6 +18,7 @@ const TRANSFER_WRITE: Scope = (Stage::TRANSFER, Access::TRANSFER_WRITE);
 const INDIRECT: Scope = (Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ);
 const VERTICES: Scope = (Stage::VERTEX_INPUT, Access::VERTEX_ATTRIBUTE_READ);
 const HOST_READ: Scope = (Stage::HOST, Access::HOST_READ);
+const HOST: Scope = (Stage::HOST, Access::from_raw(Access::HOST_READ.as_raw() | Access::HOST_WRITE.as_raw()));
 const UNDECLARED: [Use; 2] = [Use::ANY; 2];
 const UNUSED: [Use; 2] = [Use::NONE; 2];
 
@@ -155,7 +156,7 @@ fn without_declarations_any_use_is_safe_and_submit_trusts_none() {
 }
 
 #[test]
-fn scratch_is_ordered_between_passes_and_after_the_previous_run() {
+fn scratch_is_ordered_between_passes_after_the_previous_run_and_before_the_host() {
     with_host(|host| {
         let gpu = host.gpu(DeviceOptions::new());
         let mut graph = Graph::new("scratch", gpu.capabilities());
@@ -163,7 +164,21 @@ fn scratch_is_ordered_between_passes_and_after_the_previous_run() {
         graph.fill(&first, 1).unwrap();
         graph.copy(&first, second).unwrap();
         let calls = barriers_and_dispatches(host.run(&mut Program::new(&gpu, graph).unwrap().job().unwrap()));
-        assert_eq!(calls, [barrier(WRITE, both(READ, WRITE)), Call::Dispatch, barrier(WRITE, READ), Call::Dispatch]);
+        let [entry, between, exit] = [both(READ, WRITE), READ, HOST].map(|later| barrier(WRITE, later));
+        assert_eq!(calls, [entry, Call::Dispatch, between, Call::Dispatch, exit]);
+    });
+}
+
+#[test]
+fn a_buffer_of_ashsifts_is_ordered_before_the_host_whatever_is_declared() {
+    with_host(|host| {
+        let gpu = host.gpu(DeviceOptions::new());
+        let mut graph = Graph::new("fill", gpu.capabilities());
+        let words = graph.import::<u32>("words", 4).unwrap();
+        graph.fill(words, 1).and_then(|()| graph.declare_use(words, Use::NONE, Use::NONE)).unwrap();
+        let mut job = Program::new(&gpu, graph).unwrap().job().unwrap();
+        let calls = barriers_and_dispatches(host.run(job.bind(words, &gpu.buffer(4).unwrap()).unwrap()));
+        assert_eq!(calls, [Call::Dispatch, barrier(WRITE, HOST)]);
     });
 }
 

@@ -11,6 +11,7 @@ mod names;
 #[cfg(feature = "shaderc")]
 mod particles;
 mod spy;
+mod status;
 mod steady;
 mod teardown;
 mod timings;

@@ -7,6 +7,7 @@ use crate::support::{assert_refused, random_words, with_gpu};
 
 const SCALE: &[u8] = include_bytes!("shaders/scale.spv");
 const CLASSIFY: &[u8] = include_bytes!("shaders/classify.spv");
+const POOL: &[u8] = include_bytes!("shaders/pool.spv");
 const PAINT: &[u8] = include_bytes!("shaders/paint.spv");
 
 fn kernel(spirv: &[u8], groups: [u32; 3]) -> SpirvKernel {
@@ -150,7 +151,7 @@ fn what_is_stated_must_agree_with_the_module_and_the_device() {
         ((1..=16).fold(scale(SCALE, a), |all, binding| all.input(0, binding, b)), &["17 storage buffers"]),
         ((1..=13).fold(scale(SCALE, a), |all, binding| all.uniform(0, binding, b)), &["13 uniform buffers"]),
         (kernel(SCALE, [1, 65_536, 1]).update(0, 0, a).push_constants(&1.0f32), &["65536 groups along y"]),
-        (whole().push_constants(&0u32), &["4 bytes of push constants", "at least 8"]),
+        (whole().push_constants(&0u32), &["4 bytes of push constants", "reaches 8"]),
         (whole().push_constants(&[0u8; 9]), &["multiple of 4"]),
         (whole().push_constants(&[0u32; 33]), &["132 bytes of push constants", "128"]),
         (whole().constant(0, 65u32), &["130 invocations", "128"]),
@@ -163,6 +164,22 @@ fn what_is_stated_must_agree_with_the_module_and_the_device() {
         assert_refused(graph.add(shader), parts);
     }
     graph.add(whole().constant(0, 64u32)).unwrap();
+}
+
+#[test]
+fn bytes_that_the_shader_would_read_wrongly_or_past_their_end_are_refused() {
+    let mut graph = Graph::new("test", Capabilities::floor());
+    let [words, frame] = ["words", "frame"].map(|name| graph.import::<u32>(name, 7 * 8 * 3).unwrap().view());
+    // The last row of `turn` ends at byte 104, and nothing reads what follows it or `view`.
+    let with = |frame_words: usize| kernel(POOL, [1; 3]).uniform(0, 1, frame.slice(..frame_words).unwrap());
+    let right = || with(26).push_constants(&[0f32; 16]);
+    assert_refused(graph.add(right().update(0, 0, words.cast::<[f32; 7]>().unwrap())), &["28 bytes", "stride of 32"]);
+    assert_refused(graph.add(right().update(0, 0, words.cast::<[f32; 12]>().unwrap())), &["48 bytes", "stride of 32"]);
+    assert_refused(graph.add(right().update(0, 0, &words).push_constants(&[0f32; 15])), &["60 bytes", "reaches 64"]);
+    let short = with(25).push_constants(&[0f32; 16]).update(0, 0, &words);
+    assert_refused(graph.add(short), &["binding 1 has 100 bytes", "reaches 104"]);
+    graph.add(right().update(0, 0, &words)).unwrap();
+    graph.add(right().update(0, 0, words.cast::<[f32; 24]>().unwrap())).unwrap();
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn try_compact<T: Pod>(mut trial: Trial, options: &Options) {
         compact = compact.with_indices(trial.output("indices", room + 2));
         trial.rig.expect_at("indices", first, &indices[..written]);
     }
-    if options.bound.is_some() {
+    if options.bound.is_some() || start + indices.len() > room {
         compact = compact.bounded();
     }
     if options.with_passed {

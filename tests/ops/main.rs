@@ -4,6 +4,7 @@ mod board;
 mod compact;
 mod edges;
 mod flag_offsets;
+mod floats;
 mod limited;
 mod refusals;
 mod scan;

@@ -4,7 +4,7 @@ use ashsift::{SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout, SegmentedL
 use proptest::prelude::*;
 
 use crate::strategies::{Trial, check};
-use crate::support::{random_flags, random_words, reference};
+use crate::support::{random_flags, reference};
 
 /// Element flags, of which the last live one is above 1 if they are words.
 fn element_flags(trial: &Trial) -> Vec<u32> {
@@ -44,8 +44,7 @@ fn add_layout(trial: &mut Trial, starts: &[u32]) {
     let (values, elements) = (trial.random_flags(2), element_flags(trial));
     let (value_offsets, value_count) = reference::flag_offsets(&values[..live], 0);
     let (element_offsets, element_count) = reference::flag_offsets(&elements[..live], 0);
-    let (indices, mut offsets) = reference::segments(&elements[..live], &starts[..live], true);
-    offsets.truncate(len + 1);
+    let (indices, offsets) = reference::segments(&elements[..live], &starts[..live], true);
     let outputs = SegmentedLayoutOutputs {
         value_offsets: trial.expected("value offsets", len, &value_offsets),
         element_offsets: trial.expected("element offsets", len + 1, &element_offsets),
@@ -66,21 +65,10 @@ fn add_layout(trial: &mut Trial, starts: &[u32]) {
 
 #[test]
 fn segmented_layout_matches_the_cpu() {
-    check(60, 20_000, Just(()), |mut trial, ()| {
+    check(60, 20_000, 0..3u32, |mut trial, first| {
         let mut starts = trial.random_flags(1);
-        starts.iter_mut().take(1).for_each(|first| *first = 0);
+        starts.iter_mut().take(1).for_each(|own| *own = first);
         add_layout(&mut trial, &starts);
-        trial.rig.run();
-    });
-}
-
-#[test]
-fn start_flags_that_break_the_rules_write_nothing_outside_the_outputs() {
-    check(15, 10_000, Just(()), |mut trial, ()| {
-        let starts: Vec<_> =
-            random_words(trial.scenario.seed, trial.scenario.len).into_iter().map(|word| word | 7).collect();
-        add_layout(&mut trial, &starts);
-        ["indices", "offsets", "count"].into_iter().for_each(|name| trial.rig.exempt(name));
         trial.rig.run();
     });
 }

@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
-use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::{ParquetFile, guarded};
+use super::{ParquetFile, guarded, pages};
 
 /// The levels of some whole rows, with one entry for each slot. Where a column stores none, they
 /// are 0, which is then its maximum too.
@@ -52,8 +51,8 @@ impl<'a> LevelReader<'a> {
     fn open_next_group(&mut self) -> Result<()> {
         let group = self.file.metadata.row_group(self.next_group);
         let (chunk, rows) = (group.column(self.column), usize::try_from(group.num_rows())?);
-        let pages = SerializedPageReader::new(self.file.file.clone(), chunk, rows, None)?;
-        self.current = Some((get_column_reader(chunk.column_descr_ptr(), Box::new(pages)), rows));
+        let pages = pages::open(self.file.file.clone(), group, self.column)?;
+        self.current = Some((get_column_reader(chunk.column_descr_ptr(), pages), rows));
         self.next_group += 1;
         Ok(())
     }

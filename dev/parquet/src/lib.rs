@@ -2,6 +2,7 @@
 
 pub mod files;
 mod levels;
+mod pages;
 #[cfg(test)]
 mod tests;
 

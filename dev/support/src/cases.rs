@@ -18,6 +18,7 @@ pub const CASES: &[(&str, Case)] = &[
     ("FlagOffsets of bits", |setup| flag_offsets(setup, Some(5))),
     ("Scan of u32 sums", |setup| scan(setup, Scan::sum, None, &U32_SUM)),
     ("Scan of f32 sums", |setup| scan(setup, Scan::sum, None, &F32_SUM)),
+    ("Scan of f32 weights", |setup| scan(setup, |input, output| Scan::sum(input, output).monotonic(), None, &WEIGHTS)),
     ("Scan of i32 maxima", |setup| scan(setup, Scan::max, None, &I32_MAX)),
     ("Scan of segments' u32 sums", |setup| scan(setup, Scan::sum, Some(0.05), &U32_SUM)),
     ("Scan of segments' f32 minima", |setup| scan(setup, Scan::min, Some(0.001), &F32_MIN)),
@@ -72,6 +73,7 @@ const U32_SUM: Operator<u32> = Operator { identity: 0, combine: u32::wrapping_ad
 const I32_MAX: Operator<i32> = Operator { identity: i32::MIN, combine: i32::max, from_word: |word| word as i32 };
 /// These add up exactly in any order.
 const F32_SUM: Operator<f32> = Operator { identity: 0.0, combine: |a, b| a + b, from_word: small_float };
+const WEIGHTS: Operator<f32> = Operator { from_word: |word| (word % 3) as f32, ..F32_SUM };
 const F32_MIN: Operator<f32> = Operator {
     identity: f32::INFINITY,
     combine: f32::min,
@@ -144,9 +146,8 @@ fn segment_offsets(setup: &mut Setup) -> Result<()> {
 }
 
 fn segmented_layout(setup: &mut Setup) -> Result<()> {
-    let [values, elements, mut starts] =
+    let [values, elements, starts] =
         [(1, 0.5), (2, 0.7), (3, 0.1)].map(|(seed, share)| random_flags(seed, setup.len, share));
-    starts[0] = 0;
     let (indices, offsets) = reference::segments(&elements, &starts, true);
     let [(value_offsets, value_count), (element_offsets, element_count)] =
         [&values, &elements].map(|flags| reference::flag_offsets(flags, 0));

@@ -30,6 +30,8 @@ pub fn compact<T: Copy>(values: &[T], flags: &[u32]) -> Vec<T> {
 /// The segment indices and the segment offsets. With `implicit_first`, as in `SegmentedLayout`.
 pub fn segments(element_flags: &[u32], starts: &[u32], implicit_first: bool) -> (Vec<u32>, Vec<u32>) {
     let (element_offsets, elements) = flag_offsets(element_flags, 0);
+    let is_start = |(slot, flag): (usize, &u32)| u32::from(*flag != 0 && (slot > 0 || !implicit_first));
+    let starts = &starts.iter().enumerate().map(is_start).collect::<Vec<_>>();
     let (indices, _) = scan(starts, None, implicit_first, 0, u32::wrapping_add);
     let mut offsets = if implicit_first && !starts.is_empty() { vec![0] } else { vec![] };
     offsets.extend(compact(&element_offsets, starts));

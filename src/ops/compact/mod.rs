@@ -108,8 +108,8 @@ impl Compact {
     }
 
     /// Appends: the kept elements go from the position in `start` on, and the count includes
-    /// that position. It may be the count itself. Elements that no longer fit are dropped, and
-    /// the count is clamped to the output's length.
+    /// that position. It may be the count itself. If they don't all fit, the run
+    /// [fails](crate::Job::status), unless the outputs are [`bounded`](Self::bounded).
     pub fn starting_at(self, start: impl Into<View<u32>>) -> Self {
         Self { start: Some(start.into()), ..self }
     }
@@ -147,13 +147,17 @@ impl Operation for Compact {
             if self.bounded {
                 arguments.touch(output_name, &column.output, true)?;
             } else {
-                arguments.output(output_name, &column.output, 0)?;
+                arguments.room(output_name, &column.output, 0)?;
             }
         }
         let count = arguments.result("count", &self.count)?;
         let passed = self.passed.as_ref().map(|passed| arguments.result("passed count", passed)).transpose()?;
         let mut start = self.start.as_ref().map(|start| arguments.start("start", start, count)).transpose()?;
+        // An append keeps what lies before its start.
+        let outputs = |limit| self.columns.iter().map(move |column| Elements { limit, ..column.output.clone() });
+        outputs(start).filter(|_| start.is_some()).for_each(|earlier| arguments.reads(&earlier));
         let extent = arguments.finish()?;
+        outputs(Some(count)).for_each(|kept| graph.define(kept));
 
         if start == Some(count) {
             start = Some(graph.snapshot("start", count)?);
@@ -164,8 +168,17 @@ impl Operation for Compact {
         let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
         let (tuning, is_narrow) = (graph.tuning(), inputs.iter().all(|input| input.width() == 1));
         let threads = if is_narrow { tuning.compact.threads } else { tuning.tiles.threads };
-        let placement = Placement { room, start, count, passed };
+        let can_overflow = start.is_some() && !self.bounded;
+        let status = can_overflow.then(|| graph.status(move |numbers| overflow(numbers, room))).transpose()?;
+        let placement = Placement { room, start, count, passed, status };
         Source { flags: &self.flags.elements, counting: Counting::Nonzero, views: &inputs, extent, threads }
             .with_mask(graph, |graph, mask| placement.keep(graph, mask, &self.columns))
     }
+}
+
+fn overflow([start, kept]: [u32; 2], room: u32) -> String {
+    format!(
+        "{kept} elements were to be appended after {start}, but the output holds {room}; \
+         make it longer, or call bounded() to drop those that don't fit"
+    )
 }

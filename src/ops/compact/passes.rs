@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::graph::glsl::compact::keep;
-use crate::graph::{Elements, Extent, Graph, Piece, Range, Spread, windows};
+use crate::graph::{Clearing, Elements, Extent, Graph, Piece, Range, Spread, windows};
 use crate::ops::mask::Mask;
 use crate::ops::operator::Operator;
 
@@ -31,6 +31,8 @@ pub(in crate::ops) struct Placement {
     pub count: Range,
     /// How many elements the mask keeps.
     pub passed: Option<Range>,
+    /// Where to report that elements were dropped.
+    pub status: Option<Range>,
 }
 
 impl Placement {
@@ -41,7 +43,7 @@ impl Placement {
             // Any piece may write to any chunk. Going through one span keeps the dispatches to the
             // sum of pieces and chunks, rather than their product.
             let staged = graph.when(output.is_chunked(), |graph| {
-                graph.transient_elements("staged", output.width() * 4, self.room, false)
+                graph.transient_elements("staged", output.width() * 4, self.room, Clearing::Never)
             })?;
             self.keep_column(graph, mask, input.as_ref(), staged.as_ref().unwrap_or(&output), index == 0)?;
             graph.when(staged.is_some(), |graph| {
@@ -91,6 +93,7 @@ impl Placement {
                     output: window.of(output),
                     count: counts.then_some(self.count),
                     passed: self.passed.filter(|_| counts),
+                    status: self.status.filter(|_| counts),
                     window_first: window.first,
                     window_end: window.first + window.len,
                     room: self.room,

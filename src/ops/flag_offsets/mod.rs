@@ -56,7 +56,7 @@ impl Operation for FlagOffsets {
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let mut arguments = Arguments::new(graph);
         arguments.input("flags", &self.flags.elements)?;
-        arguments.output("offsets", &self.offsets.elements, 0)?;
+        arguments.output("offsets", &self.offsets.elements)?;
         let count = arguments.result("count", &self.count)?;
         let mut start = self.start.as_ref().map(|start| arguments.start("start", start, count)).transpose()?;
         let extent = arguments.finish()?;

@@ -9,8 +9,9 @@ use crate::graph::{Arguments, Graph, Operation, View};
 
 /// Combines all elements into one: their sum, minimum or maximum.
 ///
-/// Integer sums wrap. Float sums repeat bit for bit for one program on one device. Float minima
-/// and maxima ignore NaN. No elements give the identity: 0, or the type's greatest value for a
+/// Integer sums wrap. Float sums repeat bit for bit for one program on one device, and are within
+/// (1024 + n / 1024 + chunks) × 2⁻²⁴ of the sum of their n elements' magnitudes. Float minima
+/// and maxima ignore NaN, and order -0 before +0. No elements give the identity: +0, or the type's greatest value for a
 /// minimum and its least for a maximum, which for floats are the infinities.
 ///
 /// ```

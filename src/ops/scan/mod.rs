@@ -4,7 +4,7 @@ mod passes;
 
 use self::passes::Passes;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
 
 /// Gives each element the sum, minimum or maximum of those before it.
@@ -34,6 +34,7 @@ pub struct Scan<T> {
     input: View<T>,
     output: View<T>,
     inclusive: bool,
+    monotonic: bool,
     segment_flags: Option<Flags>,
     total: Option<View<T>>,
 }
@@ -60,6 +61,7 @@ impl<T: Scalar> Scan<T> {
             input,
             output,
             inclusive: false,
+            monotonic: false,
             segment_flags: None,
             total: None,
         }
@@ -83,12 +85,39 @@ impl<T: Scalar> Scan<T> {
     }
 }
 
+impl Scan<f32> {
+    /// Makes a sum of weights fit for sampling: it never falls, stays level at a zero, and its
+    /// [total](Self::with_total) is its last inclusive value. In a plain sum, rounding can break all three.
+    ///
+    /// It takes about twice the time, and scratch of the input's size. An element that is negative
+    /// or NaN [fails the run](crate::Job::status).
+    ///
+    /// ```
+    /// # use ashsift::{Gpu, Graph, Program, Scan};
+    /// # let gpu = Gpu::headless()?;
+    /// let mut graph = Graph::new("example", gpu.capabilities());
+    /// let (weights, cdf) = (graph.constant("weights", &[0.5, 0.0, 1.5])?, graph.import("cdf", 3)?);
+    /// graph.add(Scan::sum(weights, cdf).inclusive().monotonic())?;
+    ///
+    /// let buffer = gpu.buffer(3)?;
+    /// Program::new(&gpu, graph)?.job()?.bind(cdf, &buffer)?.run()?;
+    /// assert_eq!(buffer.read()?, [0.5, 0.5, 2.0]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    pub fn monotonic(self) -> Self {
+        Self { monotonic: true, ..self }
+    }
+}
+
 impl<T: Scalar> Operation for Scan<T> {
     fn name(&self) -> &str {
         "scan"
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        if self.monotonic && self.operator.operator != OPERATOR_SUM {
+            return Err(Error::invalid("only a sum can be made monotonic; a running minimum or maximum is exact"));
+        }
         let (input, output) = (&self.input.elements, &self.output.elements);
         let flags = self.segment_flags.as_ref().map(|flags| &flags.elements);
         let in_place =
@@ -105,7 +134,7 @@ impl<T: Scalar> Operation for Scan<T> {
             )?;
         } else {
             arguments.input("input", input)?;
-            arguments.output("output", output, 0)?;
+            arguments.output("output", output)?;
         }
         if let Some(flags) = flags {
             arguments.input("segment_flags", flags)?;
@@ -113,7 +142,8 @@ impl<T: Scalar> Operation for Scan<T> {
         let total = self.total.as_ref().map(|total| arguments.result("total", total)).transpose()?;
         let extent = arguments.finish()?;
 
-        Passes { operator: self.operator, input, output, flags, extent, total, inclusive: self.inclusive, in_place }
-            .add_to(graph)
+        let Self { operator, inclusive, .. } = *self;
+        let passes = Passes { operator, input, output, flags, extent, total, inclusive, in_place, weights: None };
+        if self.monotonic { passes.add_monotonic(graph) } else { passes.add_to(graph) }
     }
 }

@@ -3,14 +3,15 @@
 use crate::abi::LINE_WORDS;
 use crate::error::Result;
 use crate::graph::glsl::mask::bits::{self, THREAD_ELEMENTS};
-use crate::graph::glsl::scan::{look_back, scan, single_pass, sums, tiles};
-use crate::graph::{Elements, Extent, Graph, Piece, Range, Spread, Tiling};
+use crate::graph::glsl::scan::{look_back, scan, single_pass, sums, tiles, weights};
+use crate::graph::{Clearing, Elements, Extent, Graph, Piece, Range, Spread, Tiling};
 use crate::ops::mask::Bits;
-use crate::ops::operator::Operator;
+use crate::ops::operator::{OPERATOR_MAX, Operator};
 use crate::ops::prefix::{Direct, TileSums};
 use crate::tuning::LookBackTuning;
 
 /// A scan whose arguments have been checked.
+#[derive(Clone, Copy)]
 pub(super) struct Passes<'a> {
     pub operator: Operator,
     pub input: &'a Elements,
@@ -20,6 +21,8 @@ pub(super) struct Passes<'a> {
     pub total: Option<Range>,
     pub inclusive: bool,
     pub in_place: bool,
+    /// For the first half of a monotonic sum, where it reports an element that is no weight.
+    pub weights: Option<Range>,
 }
 
 impl Passes<'_> {
@@ -47,12 +50,28 @@ impl Passes<'_> {
         Ok(())
     }
 
+    /// Adds a float sum that never falls: see `glsl/scan/weights.glsl`.
+    pub fn add_monotonic(self, graph: &mut Graph) -> Result<()> {
+        let sums = &graph.transient_elements("sums", 4, self.extent.len, Clearing::Never)?;
+        let status = graph.status(|[bits, _]| {
+            let element = f32::from_bits(bits);
+            format!(
+                "a monotonic sum takes no negative number or NaN, but its input holds {element:?}; clamp it to 0 first"
+            )
+        })?;
+        Passes { output: sums, total: None, inclusive: true, in_place: false, weights: Some(status), ..self }
+            .add_to(graph)?;
+        let operator = Operator { segmented: self.operator.segmented, ..Operator::new::<u32>(OPERATOR_MAX) };
+        Passes { operator, input: sums, in_place: false, ..self }.add_to(graph)
+    }
+
     fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {
         let bits = self.flags.map(Bits::given);
         let variant = tiles::Variant {
             threads: direct.shape.threads,
             turns: 1,
             scan: scan::Variant { in_place: self.in_place },
+            weights: weights::Variant { weights: self.weights.is_some() },
             board: direct.variant(),
             bits: variant_of(&bits),
             operator: self.operator,
@@ -61,6 +80,7 @@ impl Passes<'_> {
         tiling.add_pass(graph, "scan", (variant, Spread::of(direct.shape)), |piece| tiles::Call {
             reverse: false,
             scan: self.call(piece),
+            weights: weights::Call { status: self.weights },
             board,
             before: Default::default(),
             bits: call_of(&bits, piece),
@@ -76,6 +96,7 @@ impl Passes<'_> {
             threads: settings.threads,
             chained: settings.chain > 1,
             scan: scan::Variant { in_place: false },
+            weights: Default::default(),
             look_back: look_back::Variant { polls: settings.polls, withhold: settings.withhold },
             bits: variant_of(&bits),
             operator: self.operator,
@@ -85,6 +106,7 @@ impl Passes<'_> {
             chain: settings.chain,
             tickets: settings.tickets,
             scan: self.call(piece),
+            weights: weights::Call { status: self.weights },
             look_back: look_back::Call { state: Some(state), state_tiles: tiling.tiles() },
             bits: call_of(&bits, piece),
         })
@@ -116,11 +138,20 @@ impl Passes<'_> {
             launches.reverse();
         }
         let scan = scan::Variant { in_place: self.in_place };
-        let variant =
-            tiles::Variant { threads, turns, scan, board: Default::default(), bits: variant_of(&bits), operator };
+        let weights = weights::Variant { weights: self.weights.is_some() };
+        let variant = tiles::Variant {
+            threads,
+            turns,
+            scan,
+            weights,
+            board: Default::default(),
+            bits: variant_of(&bits),
+            operator,
+        };
         let call = |piece: &Piece| tiles::Call {
             reverse,
             scan: self.call(piece),
+            weights: weights::Call { status: self.weights },
             board: Default::default(),
             before: prefix.call(piece),
             bits: call_of(&bits, piece),

@@ -9,7 +9,7 @@ use crate::ops::flag_offsets::Offsets;
 /// lie, and the offsets of its lists.
 ///
 /// Unlike in [`SegmentOffsets`](crate::SegmentOffsets), the first segment starts at slot 0
-/// without a flag, so `segment_start_flags[0]` must be 0.
+/// whatever its flag says.
 ///
 /// ```
 /// use ashsift::{Gpu, Graph, Program, SegmentedLayout, SegmentedLayoutOutputs};
@@ -53,7 +53,7 @@ pub struct SegmentedLayoutOutputs {
     pub value_offsets: View<u32>,
     /// For each slot, the sum of the element flags before it.
     pub element_offsets: View<u32>,
-    /// For each slot, the *inclusive* sum of the start flags: the segment that it belongs to.
+    /// For each slot, the *inclusive* sum of the start flags after the first slot's: the segment that it belongs to.
     pub segment_indices: View<u32>,
     /// 0, the element offset at each start, then the number of elements: `segment_count + 1`
     /// entries. It needs room for one more than there are slots.
@@ -96,10 +96,10 @@ impl Operation for SegmentedLayout {
         arguments.input("value_flags", &self.value_flags.elements)?;
         arguments.input("element_flags", &self.element_flags.elements)?;
         arguments.input("segment_start_flags", start_flags)?;
-        arguments.output("value_offsets", &outputs.value_offsets.elements, 0)?;
-        arguments.output("element_offsets", element_offsets, 0)?;
-        arguments.output("segment_indices", indices, 0)?;
-        arguments.output("segment_offsets", offsets, 1)?;
+        arguments.output("value_offsets", &outputs.value_offsets.elements)?;
+        arguments.output("element_offsets", element_offsets)?;
+        arguments.output("segment_indices", indices)?;
+        arguments.room("segment_offsets", offsets, 1)?;
         let value_count = arguments.result("value_count", &outputs.value_count)?;
         let element_total = arguments.result("element_count", &outputs.element_count)?;
         let count = arguments.result("segment_count", &outputs.segment_count)?;

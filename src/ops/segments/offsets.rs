@@ -89,8 +89,8 @@ impl Operation for SegmentOffsets {
         arguments.input("element_flags", element_flags)?;
         arguments.input("element_offsets", element_offsets)?;
         arguments.input("segment_start_flags", start_flags)?;
-        arguments.output("segment_indices", indices, 0)?;
-        arguments.output("segment_offsets", offsets, 1)?;
+        arguments.output("segment_indices", indices)?;
+        arguments.room("segment_offsets", offsets, 1)?;
         let count = arguments.result("segment_count", &self.outputs.segment_count)?;
         let extent = arguments.finish()?;
 

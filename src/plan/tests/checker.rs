@@ -1,6 +1,6 @@
 //! Judges a plan by comparing every access with every other. It shares no logic with the planner.
 
-use crate::graph::{ResourceKind, Use};
+use crate::graph::{Clearing, ResourceKind, Use};
 use crate::plan::{Barrier, Home, Plan};
 
 struct Access {
@@ -21,14 +21,14 @@ fn accesses(plan: &Plan) -> Vec<Access> {
             // An update is a read and a write, which different barriers may order.
             let own = plan.graph.nodes[node].accesses.iter();
             for (range, uses) in own.flat_map(|access| access.uses.singles().map(|uses| (access.range, uses))) {
+                let range = plan.graph.resolve(range);
                 let (home, base) = plan.memory.places[range.resource.index].unwrap();
-                let within = plan.graph.resources[range.resource.index].within;
                 let start = base + range.offset;
                 let lead = if matches!(home, Home::Import(_)) { start.min(alignment - 4) } else { start % alignment };
                 accesses.push(Access {
                     node,
                     batch,
-                    resource: within.unwrap_or(range).resource.index,
+                    resource: range.resource.index,
                     home,
                     bytes: start - lead..base + range.end(),
                     uses,
@@ -97,9 +97,9 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
 
 /// Every byte of a zeroed transient that is used must have been written by the fill.
 fn find_uncleared(plan: &Plan, accesses: &[Access]) -> Option<String> {
-    let is_fill = |access: &&Access| plan.graph.nodes[access.node].label == "clear/fill" && access.batch == 0;
+    let is_fill = |access: &&Access| plan.graph.nodes[access.node].label == "clear/fill";
     let zeroed = |access: &&Access| {
-        matches!(plan.graph.resources[access.resource].kind, ResourceKind::Transient { zeroed: true })
+        matches!(plan.graph.resources[access.resource].kind, ResourceKind::Transient(Clearing::Always))
     };
     let mut fills: Vec<_> = accesses.iter().filter(is_fill).collect();
     fills.sort_by_key(|fill| fill.bytes.start);

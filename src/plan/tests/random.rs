@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::checker::find_hazard;
 use crate::capabilities::Capabilities;
-use crate::graph::{Graph, Node, Range, RangeAccess, ResourceKind, Use, View};
+use crate::graph::{Clearing, Graph, Node, Range, RangeAccess, ResourceKind, Use, View};
 use crate::ops::{Compact, FlagOffsets, Reduce, Scan};
 use crate::plan::{Barrier, Plan};
 use crate::tuning::{DeviceKind, Tuning};
@@ -30,7 +30,7 @@ fn random_passes(random: &mut Rng) -> Graph {
             let kind = if random.u8(..3) == 0 {
                 ResourceKind::import()
             } else {
-                ResourceKind::Transient { zeroed: random.u8(..5) == 0 }
+                ResourceKind::Transient(if random.u8(..5) == 0 { Clearing::Always } else { Clearing::Never })
             };
             graph.add_resource("resource", random.u64(3..12_000) * 4, kind).unwrap()
         })
@@ -135,11 +135,12 @@ fn removing_or_narrowing_any_one_barrier_is_caught() {
 fn moving_any_node_to_an_earlier_batch_is_caught() {
     for (seed, mut plan) in random_plans().take(100) {
         for batch in 1..plan.batches.len() {
-            let node = plan.batches[batch].nodes.pop().unwrap();
+            // The fills that clear come last in their batch, and as late as they can.
+            let node = plan.batches[batch].nodes.remove(0);
             plan.batches[batch - 1].nodes.push(node);
             assert!(find_hazard(&plan).is_some(), "seed {seed}: node {node} could run earlier");
             plan.batches[batch - 1].nodes.pop();
-            plan.batches[batch].nodes.push(node);
+            plan.batches[batch].nodes.insert(0, node);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A user's GLSL expression.
 
 use crate::error::{Error, Result};
-use crate::kernel::check_identifier;
+use crate::kernel::{check_identifier, text};
 use crate::table::format::Format;
 
 /// The most operands that one step of a kernel reads, which leaves it bindings to spare.
@@ -27,8 +27,15 @@ impl Custom {
             let bytes = self.expression.len();
             return Err(Error::too_large(format!("the text has {bytes} bytes, but may have {MAX_EXPRESSION_BYTES}")));
         }
-        if self.expression.contains('\0') {
-            return Err(Error::invalid("the text holds a NUL character"));
+        text::check("text", &self.expression)?;
+        if let Some(character) = text::foreign_character("custom", &self.expression) {
+            return Err(Error::invalid(character));
+        }
+        let is_foreign = |token: &&str| ["{", "}", ";", "#"].contains(token) || token.starts_with("gl_");
+        if let Some(token) = text::tokens(&self.expression).map(|(_, token)| token).find(is_foreign) {
+            return Err(Error::invalid(format!(
+                "the text holds {token:?}, but must be one expression of its operands; for more, use a Kernel"
+            )));
         }
         for (index, name) in self.names.iter().enumerate() {
             check_identifier(name, "an operand")?;

@@ -43,6 +43,8 @@ pub(super) struct Lowering<'a> {
     roots: Vec<usize>,
     /// The words that the number of some rows must be written to.
     wanted_counts: Vec<(Rows, Range)>,
+    /// What has been written of a user's views once all passes have run.
+    written: Vec<Elements>,
     /// The bits of the steps that are flags.
     bits: HashMap<usize, Elements>,
     /// What an evaluation leaves in buffers of its own.
@@ -67,6 +69,7 @@ impl<'a> Lowering<'a> {
             keys: HashMap::new(),
             roots: Vec::new(),
             wanted_counts: Vec::new(),
+            written: Vec::new(),
             bits: HashMap::new(),
             results: Vec::new(),
         }

@@ -40,12 +40,21 @@ impl Lowering<'_> {
     /// Asks for `rows` of `node` in a user's view, and for their number in `count`.
     pub fn write(&mut self, node: &Arc<Node>, rows: Rows, target: Stored, count: Option<&View<u32>>) -> Result<()> {
         let step = self.lower(node)?;
-        let mut arguments = Arguments::new(self.graph);
         let word_of = |rows: Rows| if let Some(Limit::Word(word)) = rows.limit { Some(word) } else { None };
-        let read = self.steps.iter().filter_map(|step| step.stored.as_ref()).flat_map(Stored::ranges);
-        let limits = self.steps.iter().map(|step| step.shape.rows).chain([rows]).filter_map(word_of);
-        for range in read.chain(limits) {
-            arguments.touch("the table's data", &Elements::of(range, 4), false)?;
+        let mut arguments = Arguments::new(self.graph);
+        for (stored, rows) in self.steps.iter().filter_map(|step| Some((step.stored.as_ref()?, step.shape.rows))) {
+            for words in stored.ranges().map(|range| Elements::of(range, 4)) {
+                arguments.touch("the table's data", &words, false)?;
+                if !stored.is_packed() {
+                    arguments.reads(&words);
+                }
+            }
+            if stored.is_packed() {
+                arguments.reads(&Elements { limit: word_of(rows), ..stored.rows.clone() });
+            }
+        }
+        for word in self.steps.iter().map(|step| step.shape.rows).chain([rows]).filter_map(word_of) {
+            arguments.source("the table's data", &Elements::of(word, 4))?;
         }
         for range in target.ranges() {
             arguments.touch("target", &Elements::of(range, 4), true)?;
@@ -54,6 +63,11 @@ impl Lowering<'_> {
         arguments.finish()?;
 
         self.wanted_counts.extend(count.map(|count| (rows, count)));
+        if target.is_packed() {
+            let exact = (!matches!(rows.limit, Some(Limit::Mask(_)))).then(|| word_of(rows));
+            let limits = exact.into_iter().chain(count.map(Some));
+            self.written.extend(limits.map(|limit| Elements { limit, ..target.rows.clone() }));
+        }
         self.store(step, rows, target);
         Ok(())
     }
@@ -61,6 +75,7 @@ impl Lowering<'_> {
     /// Adds the passes, and gives the vectors that hold their results once the graph has run.
     pub fn finish(mut self) -> Result<Vec<(Arc<Node>, Vector)>> {
         self.emit()?;
+        self.written.into_iter().for_each(|view| self.graph.define(view));
         Ok(self.results)
     }
 

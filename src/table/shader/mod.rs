@@ -11,7 +11,7 @@ use self::outputs::Outputs;
 use super::step::Step;
 use crate::abi::{self, FLOOR_BINDINGS};
 use crate::capabilities::Capabilities;
-use crate::graph::{self, Shader, Slot};
+use crate::graph::{Glsl, Shader, Slot};
 
 /// Flags are gathered into words within a workgroup.
 const MIN_THREADS: u32 = 32;
@@ -75,7 +75,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
         flush = outputs.flush,
     );
     let slots = [Slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
-    let shader = Shader { code: graph::Code::Glsl(source.into()), slots, constants: Vec::new() };
+    let shader = Shader { code: Glsl::code(source, |_, compiled| compiled), slots, constants: Vec::new() };
     Generated { shader, tile: threads * rows, bound: code.bound, literals: code.literals }
 }
 

@@ -6,6 +6,7 @@ mod cells;
 mod elements;
 mod errors;
 mod flags;
+mod text;
 
 use ashsift::unstable::{DeviceKind, Tuning};
 use ashsift::{Gpu, impl_element};

@@ -1,0 +1,64 @@
+//! Adds to the compiler's log what to do about the mistakes that a kernel's own rules invite.
+
+use super::argument::{Mode, Role};
+use super::arrays;
+use super::names::PRIVATE_PREFIX;
+use super::text;
+
+/// `arguments` are names with their roles, and `texts` the user's, each after what the log calls it.
+pub(super) fn explained(log: &str, source: &str, arguments: &[(String, Role)], texts: &[(&str, String)]) -> String {
+    if let Some(character) = texts.iter().find_map(|(what, text)| text::foreign_character(what, text)) {
+        return character;
+    }
+    if let Some(name) = log.lines().find_map(|line| blamed_argument(line, source, arguments)) {
+        return format!("the GLSL compiler keeps the name {name:?} for itself; rename that argument");
+    }
+    let mut log = log.replace(&format!("{PRIVATE_PREFIX}{}", text::LENGTH), text::LENGTH);
+    if let Some(advice) = log.lines().find_map(|line| advice_for(line, arguments)) {
+        log += &format!("\nhelp: {advice}");
+    }
+    log
+}
+
+/// The argument that an error in the generated code is about.
+fn blamed_argument<'a>(line: &str, source: &str, arguments: &'a [(String, Role)]) -> Option<&'a str> {
+    let number: usize = line.strip_prefix("generated:")?.split_once(": error")?.0.parse().ok()?;
+    let code = source.lines().nth(number.checked_sub(1)?)?;
+    let named = |token: &str| arguments.iter().map(|(name, _)| name.as_str()).find(|name| *name == token);
+    line.split('\'').nth(1).and_then(named).or_else(|| text::tokens(code).find_map(|(_, token)| named(token)))
+}
+
+fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
+    let quoted = line.split_once("error: '")?.1.split('\'').next()?;
+    if quoted == "return" && line.starts_with("body:") {
+        return Some("a body returns no value; assign it to an output, and then `return;`".to_owned());
+    }
+    arguments.iter().find_map(|(name, role)| {
+        let suffix = quoted.strip_prefix(name.as_str())?;
+        let is_call = line.contains("no matching overloaded function");
+        match (role, suffix.strip_prefix('_')) {
+            (Role::Array(mode), None) if suffix.is_empty() => Some(match (is_call, mode) {
+                (_, Mode::Output) => {
+                    format!("write {name} as {name}_set(at, value); to read it too, pass it with update_array")
+                }
+                (true, _) => format!("{name} takes one index or one coordinate: {name}(i), or {name}(uvec2(x, y))"),
+                (false, _) => {
+                    format!("{name} is reached through functions: read {name}(i), and write {name}_set(i, value)")
+                }
+            }),
+            (_, Some(suffix)) if arrays::suffixes(Mode::Update).any(|known| known == suffix) => Some(match role {
+                Role::Array(Mode::Input) if arrays::suffixes(Mode::Input).all(|known| known != suffix) => {
+                    format!("{name} is an input; to write it, pass it with update_array or output_array")
+                }
+                Role::Array(_) => format!(
+                    "{name}_set takes one index or one coordinate, and then an element; only u32 and i32 have atomics"
+                ),
+                _ => format!("{name} is no array; pass it with input_array, output_array or update_array"),
+            }),
+            (Role::Cell(_), None) if suffix.is_empty() && line.contains("can't use function syntax") => {
+                Some(format!("{name} is the cell's own element; to read others, pass it with input_array"))
+            }
+            _ => None,
+        }
+    })
+}
