@@ -52,8 +52,9 @@ fn main() -> Result<()> {
     fs::write(modules.join("sources.hash"), format!("{:016x}\n", hash(texts)))?;
     fs::write(out.join("glsl.rs"), build::rust::modules(&files, &interfaces))?;
 
-    // Shaders that are compiled at run time see the same library.
-    let library = files.iter().filter(|(path, _)| path.starts_with("lib/")).map(|(path, file)| (path, &file.text));
+    // Shaders that are compiled at run time see the same library. Tests also compile the families again.
+    let is_needed = |path: &str| path.starts_with("lib/") || cfg!(feature = "unstable-tuning");
+    let library = files.iter().filter(|(path, _)| is_needed(path)).map(|(path, file)| (path, &file.text));
     fs::write(out.join("includes.rs"), format!("&{:?}", library.collect::<Vec<_>>()))?;
     Ok(())
 }

@@ -74,7 +74,8 @@ fn conversions(interface: &Interface) -> String {
     };
     let spirv = |file: &File| {
         let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/spirv/{}\"))", file.module());
-        format!("crate::graph::Module {{ name: {:?}, spirv: {bytes} }}", file.name())
+        let source = format!("#[cfg(feature = \"unstable-tuning\")] source: {:?}", interface.source(file));
+        format!("crate::graph::Module {{ name: {:?}, spirv: {bytes}, {source} }}", file.name())
     };
     format!(
         "pub(crate) static SHADER: crate::graph::Builtin = crate::graph::Builtin {{

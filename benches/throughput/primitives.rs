@@ -115,7 +115,10 @@ fn scan_monotonic(mut setup: Setup) -> Result<Case> {
         let (mut want, mut last) = (0.0, 0.0);
         for (index, (got, value)) in sums.read()?.into_iter().zip(values.get::<f32>()).enumerate() {
             want += f64::from(*value);
-            ensure!(got >= last && (f64::from(got) - want).abs() <= want * 1e-4, "element {index} is {got}, after {last}");
+            ensure!(
+                got >= last && (f64::from(got) - want).abs() <= want * 1e-4,
+                "element {index} is {got}, after {last}"
+            );
             last = got;
         }
         Ok(())

@@ -20,39 +20,51 @@ TILE_LOADER(INPUT)
 // Up to this many kept elements, listing them is faster than loading every one.
 const uint SPARSE = TILE / 8u;
 
-// For a tile of single words that all land. It is loaded whole. As many rows at a time as fit the
-// pool are packed together there, so that consecutive threads write consecutive words.
-void move_staged(Tile tile, Mask mask, uint target) {
+// What a thread holds of a tile of single words.
+struct Staged {
     uvec4 quads[ROWS];
-    if (WIDTH != 0u) load_INPUT(tile, 0u, quads);
+    uint kept;                 // a nibble for each row
+    uint ranks[ROWS];          // of each quad
+    uint row_ranks[ROWS + 1u]; // at which each row starts
+};
+
+// Packs two rows together in the pool, so that consecutive threads write consecutive words.
+void move_rows(Staged staged, uint first, uint target) {
+    barrier();
+    [[unroll]] for (uint each = 0u; each < 2u; each++) {
+        uint row = first + each, rank = staged.ranks[row] - staged.row_ranks[first];
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            if ((staged.kept >> (4u * row + i) & 1u) != 0u) pool[rank++] = staged.quads[row][i];
+        }
+    }
+    barrier();
+    uint count = staged.row_ranks[first + 2u] - staged.row_ranks[first];
+    for (uint at = thread; at < count; at += THREADS) WORD(OUTPUT, target + staged.row_ranks[first] + at) = pool[at];
+}
+
+// For a tile of single words that all land. It is loaded whole.
+void move_staged(Tile tile, Mask mask, uint target) {
+    Staged staged;
+    if (WIDTH != 0u) load_INPUT(tile, 0u, staged.quads);
     barrier();
     put_pair(thread, mask.bits, mask.rank);
     barrier();
-    uint kept = 0u, ranks[ROWS];
-    uint row_ranks[ROWS + 1u]; // at which each row starts
+    staged.kept = 0u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uvec2 owner = get_pair(quad_of(row) / ROWS);
         uint first_bit = 4u * (thread % ROWS);
-        kept |= (owner.x >> first_bit & 15u) << (4u * row);
-        ranks[row] = owner.y + bitCount(owner.x & ((1u << first_bit) - 1u));
-        row_ranks[row] = get_pair(row * THREADS / ROWS).y;
-        if (WIDTH == 0u) quads[row] = pc.first + tile.start + quad_of(row) * 4u + uvec4(0u, 1u, 2u, 3u);
+        staged.kept |= (owner.x >> first_bit & 15u) << (4u * row);
+        staged.ranks[row] = owner.y + bitCount(owner.x & ((1u << first_bit) - 1u));
+        staged.row_ranks[row] = get_pair(row * THREADS / ROWS).y;
+        if (WIDTH == 0u) staged.quads[row] = pc.first + tile.start + quad_of(row) * 4u + uvec4(0u, 1u, 2u, 3u);
     }
-    row_ranks[ROWS] = mask.count;
+    staged.row_ranks[ROWS] = mask.count;
 
-    const uint AT_ONCE = POOL_WORDS / 4u;
-    [[unroll]] for (uint first = 0u; first < ROWS; first += AT_ONCE) {
-        barrier();
-        [[unroll]] for (uint each = 0u; each < AT_ONCE; each++) {
-            uint row = first + each, rank = ranks[row] - row_ranks[first];
-            [[unroll]] for (uint i = 0u; i < 4u; i++) {
-                if ((kept >> (4u * row + i) & 1u) != 0u) pool[rank++] = quads[row][i];
-            }
-        }
-        barrier();
-        uint count = row_ranks[first + AT_ONCE] - row_ranks[first];
-        for (uint at = thread; at < count; at += THREADS) WORD(OUTPUT, target + row_ranks[first] + at) = pool[at];
-    }
+    // Mesa unrolls no loop around another, and would keep the arrays in memory.
+    move_rows(staged, 0u, target);
+    move_rows(staged, 2u, target);
+    move_rows(staged, 4u, target);
+    move_rows(staged, 6u, target);
 }
 
 // Moves the first `count` elements that the pool lists to the positions from `target` on.

@@ -1,7 +1,14 @@
 // A thread's place in its subgroup and workgroup, at any subgroup width.
+//
+// Only this file enables subgroup functions, so one that emulated.glsl lacks fails its tests.
 #ifndef SUBGROUP_GLSL
 #define SUBGROUP_GLSL
 #extension GL_KHR_memory_scope_semantics : require
+
+#ifdef EMULATED_LANES
+#include "lib/emulated.glsl"
+#else
+#extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 
 // Threads in a subgroup. Intel's drivers may run fewer than gl_SubgroupSize says.
@@ -10,13 +17,14 @@
 // This thread in its subgroup.
 #define lane gl_SubgroupInvocationID
 
-// This thread in the workgroup, numbered subgroup by subgroup, which Vulkan 1.1 does not promise
-// of gl_LocalInvocationIndex.
-#define thread (gl_SubgroupID * lanes + lane)
-
 // barrier(), for one subgroup.
 void subgroup_barrier() {
     controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
 }
+#endif
+
+// This thread in the workgroup, numbered subgroup by subgroup, which Vulkan 1.1 does not promise
+// of gl_LocalInvocationIndex.
+#define thread (gl_SubgroupID * lanes + lane)
 
 #endif

@@ -2,7 +2,6 @@
 // second word for each thread in the pool must be free.
 #ifndef SUBGROUP_SCAN_GLSL
 #define SUBGROUP_SCAN_GLSL
-#extension GL_KHR_shader_subgroup_arithmetic : require
 #include "lib/operator.glsl"
 #include "lib/pool.glsl"
 

@@ -30,18 +30,6 @@ void publish(uint index, Sum sum, bool complete) {
     atomicMax(STATE_OF(index, thread), status << 16 | (sum.value >> (16u * thread) & 0xffffu));
 }
 
-// The fallback. It is a plain loop, so that it takes no registers from the usual path.
-Sum sum_missing_tile(uint index) {
-    uint first = index * TILE + thread * THREAD_ELEMENTS;
-    uint starts = SEGMENTED && PACKED ? packed_flags(first, first + THREAD_ELEMENTS) : 0u;
-    uint sum = IDENTITY;
-    [[dont_unroll]] for (uint i = 0u; i < THREAD_ELEMENTS; i++) {
-        if (SEGMENTED && !PACKED) starts |= min(WORD(FLAGS, first + i), 1u) << i;
-        sum = combine((starts >> i & 1u) != 0u ? IDENTITY : sum, encode(WORD(INPUT, first + i)));
-    }
-    return workgroup_total(Sum(sum, starts != 0u));
-}
-
 // The nearest tiles before some tile, up to the first that has not published just its own sum.
 struct Run {
     uint len;  // tiles before that one
@@ -86,7 +74,7 @@ uint look_back(uint end) {
         end = run.ends == COMPLETE ? 0u : excess(end, run.len);
         tries = run.len > 0u ? 1u : tries + 1u;
         if (run.ends == MISSING && tries >= POLLS) {
-            Sum missing = sum_missing_tile(end - 1u);
+            Sum missing = sum_other_tile(end - 1u);
             sum = combine(sum, missing.value);
             end = missing.restarts ? 0u : excess(end, 1u);
             tries = 0u;

@@ -42,6 +42,8 @@ void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
     if (tile.last && thread == 0u && IS_BOUND(TOTAL)) {
         WORD(TOTAL, 0u) = decode(unless_empty(join(before_tile, owners.total).value, EMPTY));
     }
+    // This adds 0, which a compiler cannot tell. It would keep each bit's test since begin_scan in a register.
+    if (SEGMENTED) starts += excess(pc.len, pc.capacity);
     uint before_quad[ROWS];
     Sum running = join(before_tile, owners.before);
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {
@@ -62,8 +64,9 @@ void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
             values[row][i] = unless_weightless(decode(has(INCLUSIVE) ? sum : exclusive), element);
         }
     }
-    if (saw_bad_weight()) {
-        if (subgroupElect()) report_bad_weight();
+    if (WEIGHTS) {
+        bool is_first = subgroupBallotExclusiveBitCount(subgroupBallot(saw_bad_weight())) == 0u;
+        if (is_first && saw_bad_weight()) report_bad_weight();
     }
     store_OUTPUT(tile, on_line, values);
 }

@@ -26,6 +26,14 @@ void scan_lead(uint lead, uint skipped, Sum share) {
     if (thread < lead) WORD(OUTPUT, thread) = decode(has(INCLUSIVE) ? combine(sum, skipped) : sum);
 }
 
+// The sum of the tiles before `end`, from the input.
+Sum read_earlier(uint end) {
+    if (!SEGMENTED) return workgroup_total(share_of_tiles(this_piece(), 0u, end));
+    Sum sum = NOTHING;
+    for (; end > 0u && !sum.restarts; end--) sum = join(sum_other_tile(end - 1u), sum);
+    return sum;
+}
+
 // Returns the sum up to the end of the tile, moved or not. On a workgroup's later turns, `share`
 // therefore covers the skipped elements already.
 Sum scan_tile(Tile tile, Sum share, bool first_turn) {
@@ -43,8 +51,9 @@ Sum scan_tile(Tile tile, Sum share, bool first_turn) {
     Scanned owners = workgroup_scan(owned, share);
     post(owners.total);
     Sum before = owners.shares;
-    if (DIRECT && !reads_first() && !before.restarts) {
-        if (!collect(before)) before = workgroup_total(share_of_segments(this_piece(), 0u, tile.index));
+    // In place, one dispatch has one tile.
+    if (DIRECT && !IN_PLACE && !reads_first() && !before.restarts) {
+        if (!collect(before)) before = read_earlier(tile.index);
     }
     finish_scan(tile, tiles_move(), before, owners);
     return join(before, owners.total);

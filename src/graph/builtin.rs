@@ -19,6 +19,8 @@ pub(crate) struct Module {
     pub name: &'static str,
     /// Little-endian.
     pub spirv: &'static [u8],
+    #[cfg(feature = "unstable-tuning")]
+    pub source: &'static str,
 }
 
 impl PartialEq for Module {
@@ -52,7 +54,15 @@ impl Builtin {
     pub fn shader(&self, tuning: &Tuning, constants: &[u32]) -> Shader {
         let module = self.twin.filter(|_| tuning.is_serial()).unwrap_or(self.module);
         let constants = (0..).zip(constants.iter().copied()).collect();
-        Shader { code: Code::Builtin(module), slots: self.slots(), constants }
+        let code = match tuning.pieces.emulated_lanes {
+            #[cfg(feature = "unstable-tuning")]
+            lanes @ 1.. => {
+                let source = module.source.replacen('\n', &format!("\n#define EMULATED_LANES {lanes}u\n"), 1);
+                super::Glsl::code(source, |_, compiled| compiled)
+            }
+            _ => Code::Builtin(module),
+        };
+        Shader { code, slots: self.slots(), constants }
     }
 
     fn slots(&self) -> Vec<Slot> {
@@ -109,7 +119,7 @@ mod tests {
         }
     }
 
-    /// `glsl/lib/operator.glsl` says why reductions are left out.
+    /// `glsl/lib/subgroup_scan.glsl` says why reductions are left out.
     #[test]
     fn shaders_need_only_the_floor_and_use_no_subgroup_reduction() {
         const FLOOR: [u32; 4] = [

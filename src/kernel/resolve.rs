@@ -8,6 +8,9 @@ use super::shape::Sides;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 
+/// The functions of GLSL that would win over an array's accessor for a signed index, with no error.
+const TAKE_AN_INT: [&str; 3] = ["abs", "sign", "intBitsToFloat"];
+
 /// The kernel's arguments with their channels and shapes, and each view cut to what is used of it.
 pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilities) -> Result<Vec<Argument>> {
     let mut arguments = kernel.arguments.clone();
@@ -39,6 +42,11 @@ fn check_names(arguments: &[Argument]) -> Result<()> {
         names::check_identifier(name, "an argument")?;
         namespace.claim(name, "an argument")?;
         if let Role::Array(mode) = role {
+            if TAKE_AN_INT.contains(&name.as_str()) {
+                return Err(Error::invalid(format!(
+                    "{name}(i) would call GLSL's function of that name; rename the array"
+                )));
+            }
             let what = format!("an accessor of {name:?}");
             arrays::suffixes(*mode).try_for_each(|suffix| namespace.claim(&format!("{name}_{suffix}"), &what))?;
         }

@@ -9,6 +9,8 @@ table! {
         /// Above this many workgroups, a pass with a GPU-side length is dispatched indirectly.
         /// Below, the spare workgroups return at once.
         indirect_groups: u32 = [256, 2048, 4, 2],
+        /// If not 0, shaders are compiled again with subgroups of this width emulated. Only tests can ask.
+        emulated_lanes: u32 = [0, 0, 0, 0],
     }
 
     /// Settings that the tile shaders share.

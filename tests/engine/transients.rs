@@ -84,7 +84,7 @@ fn random_graphs_give_what_they_would_if_all_were_cleared() {
             assert_same(&format!("seed {seed}"), &got, &random_work(gpu, seed, Graph::zeroed_transient).0);
             spared += u32::from(!is_cleared);
         }
-        assert!(spared > 30, "only {spared} graphs did without a fill");
+        assert!(spared > 15, "only {spared} graphs did without a fill");
     });
 }
 

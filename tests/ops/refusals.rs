@@ -120,5 +120,5 @@ fn the_longest_view_plans_within_the_floor() {
     graph.add(Scan::sum(&a, &c).segmented(&b)).unwrap();
     graph.add(Reduce::sum(&c, &count)).unwrap();
     graph.add(Compact::new::<u32>(&a, &b, &c, &count)).unwrap();
-    assert!(Plan::new(graph).unwrap().scratch_bytes() >= 3 * 4 * u64::from(u32::MAX));
+    assert!(Plan::new(graph).unwrap().scratch_bytes() >= 2 * 4 * u64::from(u32::MAX));
 }

@@ -35,9 +35,22 @@ impl Device {
         lowered(gpu, |own| {
             let limits = if self.floor { own.lowered_to(Capabilities::floor()) } else { own };
             let limits = limits.with_descriptor_bytes(self.descriptor_bytes).with_group_count(self.groups);
-            self.tuning.map_or(limits, |tuning| limits.with_tuning(tuning))
+            emulated().or(self.tuning).map_or(limits, |tuning| limits.with_tuning(tuning))
         })
     }
+}
+
+/// With `ASHSIFT_TEST_LANES`, two emulated subgroups of that width, and thresholds that a few such tiles pass.
+fn emulated() -> Option<Tuning> {
+    let lanes: u32 = std::env::var("ASHSIFT_TEST_LANES").ok()?.parse().unwrap();
+    let threads = ["tiles", "board", "compact", "look_back"].map(|family| format!("{family}.threads={}", 2 * lanes));
+    let thresholds =
+        "prefix.direct_tiles=1, prefix.flat_tiles=3, board.groups=2, reduce.board_tiles=3, look_back.min_tiles=4";
+    Some(
+        tiny_tuning(false)
+            .with(&format!("pieces.emulated_lanes={lanes}, {thresholds}, {}", threads.join(", ")))
+            .unwrap(),
+    )
 }
 
 fn device() -> impl Strategy<Value = Device> {
@@ -145,10 +158,10 @@ impl Trial<'_> {
 /// Tries `property` on `cases` scenarios of fewer than `longest` elements, each with a value of
 /// `options`. `ASHSIFT_TEST_SEED` picks other cases, and `ASHSIFT_TEST_EFFORT` multiplies them.
 pub fn check<S: Strategy>(cases: u32, longest: usize, options: S, property: impl Fn(Trial, S::Value)) {
-    let number = |name: &str, default: u32| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let number = |name: &str, default: f64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let config = Config {
-        cases: cases * number("ASHSIFT_TEST_EFFORT", 1),
-        rng_seed: RngSeed::Fixed(number("ASHSIFT_TEST_SEED", 0).into()),
+        cases: (f64::from(cases) * number("ASHSIFT_TEST_EFFORT", 1.0)).ceil() as u32,
+        rng_seed: RngSeed::Fixed(number("ASHSIFT_TEST_SEED", 0.0) as u64),
         failure_persistence: None,
         max_shrink_iters: 40,
         ..Config::default()

@@ -22,10 +22,15 @@ pub const CASES: &[(&str, Case)] = &[
     ("Scan of i32 maxima", |setup| scan(setup, Scan::max, None, &I32_MAX)),
     ("Scan of segments' u32 sums", |setup| scan(setup, Scan::sum, Some(0.05), &U32_SUM)),
     ("Scan of segments' f32 minima", |setup| scan(setup, Scan::min, Some(0.001), &F32_MIN)),
+    ("Scan of segments' f32 sums", |setup| scan(setup, Scan::sum, Some(0.05), &F32_SUM)),
+    ("Scan in place, by bits", scan_in_place),
+    ("Reduce of f32 sums", |setup| reduce(setup, Reduce::sum, &F32_SUM)),
     ("Reduce of u32 sums", |setup| reduce(setup, Reduce::sum, &U32_SUM)),
     ("Reduce of f32 minima", |setup| reduce(setup, Reduce::min, &F32_MIN)),
     ("Compact", compact::<1>),
     ("Compact of 12 bytes", compact::<3>),
+    ("Compact of 16 bytes", compact::<4>),
+    ("Compact of indices, by bits", compact_indices),
     ("SegmentOffsets", segment_offsets),
     ("SegmentedLayout", segmented_layout),
     ("Kernel of cells", kernel_of_cells),
@@ -116,6 +121,13 @@ fn scan<T: Scalar>(
     setup.rig.graph.add(scan)
 }
 
+fn scan_in_place(setup: &mut Setup) -> Result<()> {
+    let (values, starts) = (setup.random(|word| word), random_flags(2, setup.len, 0.01));
+    let (view, flags) = (setup.input("values", &values), setup.rig.flags("starts", &starts, Some(5), &setup.cut));
+    setup.rig.expect("values", &reference::scan(&values, Some(&starts), true, 0, u32::wrapping_add).0);
+    setup.rig.graph.add(Scan::sum(&view, &view).inclusive().segmented(flags))
+}
+
 fn reduce<T: Scalar>(setup: &mut Setup, new: fn(View<T>, View<T>) -> Reduce<T>, operator: &Operator<T>) -> Result<()> {
     let values = setup.random(operator.from_word);
     let want = values.iter().copied().fold(operator.identity, operator.combine);
@@ -130,6 +142,15 @@ fn compact<const WORDS: usize>(setup: &mut Setup) -> Result<()> {
     let (output, count) = (setup.expected("kept", setup.len, &kept), setup.result("count", &[kept.len() as u32]));
     let compact = Compact::new(setup.input("input", &values), setup.input("flags", &flags), output, count);
     setup.rig.graph.add(compact)
+}
+
+/// Under a GPU-side length.
+fn compact_indices(setup: &mut Setup) -> Result<()> {
+    let (flags, live) = (random_flags(2, setup.len, 0.5), setup.len as u32 / 2);
+    let kept = reference::compact(&Vec::from_iter(0..live), &flags);
+    let (indices, count) = (setup.expected("kept", setup.len, &kept), setup.result("count", &[kept.len() as u32]));
+    let flags = setup.rig.flags("flags", &flags, Some(5), &setup.cut).limited_by(setup.input("live", &[live]))?;
+    setup.rig.graph.add(Compact::indices(flags, indices, count))
 }
 
 fn segment_offsets(setup: &mut Setup) -> Result<()> {

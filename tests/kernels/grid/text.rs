@@ -159,8 +159,10 @@ fn messages_say_what_to_do() {
         ] {
             assert_refused(run(gpu, "", body), &parts);
         }
-        for (name, part) in [("devicecoherent", "choose another"), ("findLSB", "rename")] {
-            assert_refused(run_with(gpu, "", "y = x;", |_, kernel| kernel.constant(name, [1u32; 2])), &[name, part]);
+        for (name, part) in [("devicecoherent", "choose another"), ("findLSB", "rename"), ("sign", "rename")] {
+            let array =
+                |graph: &mut Graph, kernel: Kernel| kernel.input_array(name, graph.constant("", &[1u32]).unwrap());
+            assert_refused(run_with(gpu, "", "y = x;", array), &[name, part]);
         }
         assert_gives(run(gpu, "\u{feff}// é\r\n", "\u{feff}y = x;\r\n"), |x| x);
     });
