@@ -201,9 +201,10 @@ impl Bindings {
         (span.buffer, span.offset)
     }
 
-    /// Whether the job writes to a [`Buffer`].
-    pub fn writes_buffer(&self) -> bool {
-        self.slots.iter().any(|slot| slot.uses.writes() && slot.bound.as_ref().is_some_and(|own| own.storage.is_some()))
+    /// The memory of each [`Buffer`] that the job writes.
+    pub fn written_storage(&self) -> impl Iterator<Item = &Storage> {
+        let written = self.slots.iter().filter(|slot| slot.uses.writes());
+        written.filter_map(|slot| slot.bound.as_ref()?.storage.as_deref())
     }
 
     /// The job must not be in flight, because this may free the buffer that was bound.

@@ -7,6 +7,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::bindings::{Bindable, Bindings};
+use super::boards::Boards;
 use super::descriptors::Descriptors;
 use super::program::Program;
 use super::record::Recorder;
@@ -33,6 +34,8 @@ const SCRATCH_USAGE: BufferUsage = NODE_USAGE.union(BufferUsage::TRANSFER_TARGET
 pub struct Job {
     /// First, because dropping it waits for the submission that uses all the rest.
     submitter: Option<Submitter>,
+    /// Whether the submitter's recording clears the boards.
+    clears_boards: bool,
     resources: Resources,
 }
 
@@ -43,6 +46,7 @@ struct Resources {
     parameters: Storage,
     /// The resources of the parameters that are used, but have no value yet.
     unset: Vec<usize>,
+    boards: Option<Boards>,
     status: Option<Status>,
     timer: Option<Timer>,
     program: Program,
@@ -52,6 +56,7 @@ impl Job {
     pub(super) fn new(program: &Program, timed: bool) -> Result<Self> {
         Ok(Self {
             submitter: None,
+            clears_boards: false,
             resources: Resources::new(program, timed).map_err(|error| error.at(program.plan().graph.name()))?,
         })
     }
@@ -103,7 +108,7 @@ impl Job {
 
     /// Starts a run on the `Gpu`'s queue, after all that was submitted to it before.
     ///
-    /// The command buffer is recorded again only if a binding has changed. It is safe for any use
+    /// The command buffer is recorded again only if a binding has changed, or after a first run. It is safe for any use
     /// of the buffers, whatever [`Graph::declare_use`](crate::Graph::declare_use) said.
     ///
     /// ```
@@ -134,7 +139,9 @@ impl Job {
             Some(submitter) => submitter,
             none => none.insert(Submitter::new(&program.gpu.device, program.plan.graph.name())?),
         };
-        if !submitter.is_recorded() {
+        let clears_boards = self.resources.boards.as_ref().is_some_and(Boards::need_clearing);
+        if !submitter.is_recorded() || self.clears_boards != clears_boards {
+            self.clears_boards = clears_boards;
             // SAFETY: the submitter has begun the command buffer, and `prepare` wrote the descriptors.
             submitter.record(|commands| unsafe {
                 self.resources.recorder().record(commands, &program.script.distrustful)
@@ -208,8 +215,7 @@ impl Job {
         self.wait()?;
         self.resources.prepare()?;
         let script = &self.resources.program.0.script;
-        let barriers =
-            if self.resources.bindings.writes_buffer() { &script.declared_with_buffers } else { &script.declared };
+        let barriers = if self.resources.writes_host_memory() { &script.declared_and_host } else { &script.declared };
         // SAFETY: the caller's promise, and `prepare` wrote the descriptors.
         unsafe { self.resources.recorder().record(commands, barriers) };
         Ok(())
@@ -259,15 +265,14 @@ impl Resources {
                 MemoryLocation::Upload,
             )?,
             unset: Vec::new(),
+            boards: Boards::new(device, plan)?,
             status: Status::new(device, plan)?,
             timer: timed.then(|| Timer::new(device, plan)).transpose()?,
             program: program.clone(),
         };
 
-        let homes = resources.scratch.iter().enumerate().map(|(index, own)| (Home::Scratch(index), own.handle()));
-        let status = resources.status.as_ref().map(|status| (Home::Status, status.handle()));
-        let homes = homes.chain([(Home::Parameters, resources.parameters.handle())]).chain(status);
-        let pointings = homes.map(|(home, buffer)| (script.descriptors_in(home), buffer, 0));
+        let pointings = resources.homes().map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
+        let pointings = pointings.collect::<Vec<_>>().into_iter();
         // SAFETY: the sets are new, and the plan sized each storage for all that lives in it.
         unsafe { resources.descriptors.point(script, pointings) };
         for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
@@ -275,10 +280,6 @@ impl Resources {
                 // SAFETY: the job is new.
                 ResourceKind::Parameter { initial: Some(value) } => unsafe {
                     resources.write_parameter(resource.id.index, value)
-                },
-                // SAFETY: the job is new.
-                ResourceKind::Lasting => unsafe {
-                    resources.write_parameter(resource.id.index, &vec![0; resource.bytes as usize])
                 },
                 ResourceKind::Parameter { initial: None } if !uses.is_empty() => {
                     resources.unset.push(resource.id.index)
@@ -295,6 +296,19 @@ impl Resources {
         let (_, offset) = self.program.plan().memory.place(resource);
         // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
         unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
+    }
+
+    /// The job's own buffers.
+    fn homes(&self) -> impl Iterator<Item = (Home, &Storage)> {
+        let scratch = self.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
+        let boards = self.boards.as_ref().map(|boards| (Home::Lasting, boards.storage()));
+        let status = self.status.as_ref().map(|status| (Home::Status, status.storage()));
+        scratch.chain([(Home::Parameters, &self.parameters)]).chain(boards).chain(status)
+    }
+
+    fn writes_host_memory(&self) -> bool {
+        let own = self.homes().filter(|(home, _)| *home != Home::Parameters).map(|(_, storage)| storage);
+        own.chain(self.bindings.written_storage()).any(Storage::may_be_host_visible)
     }
 
     fn take_status(&self) -> Result<()> {
@@ -325,6 +339,7 @@ impl Resources {
             bindings: &self.bindings,
             scratch: &self.scratch,
             parameters: &self.parameters,
+            boards: self.boards.as_ref(),
             timer: self.timer.as_ref(),
         }
     }

@@ -1,6 +1,7 @@
 //! Runs plans: programs, their jobs, descriptor sets, command buffers and timestamps.
 
 mod bindings;
+mod boards;
 mod descriptors;
 mod job;
 mod program;

@@ -5,6 +5,7 @@ use std::ffi::CString;
 use ash::vk;
 
 use super::bindings::Bindings;
+use super::boards::Boards;
 use super::descriptors::Descriptors;
 use super::script::{Call, GroupCounts, Pass, Script};
 use super::timer::Timer;
@@ -23,6 +24,7 @@ pub(super) struct Recorder<'a> {
     pub bindings: &'a Bindings,
     pub scratch: &'a [Storage],
     pub parameters: &'a Storage,
+    pub boards: Option<&'a Boards>,
     pub timer: Option<&'a Timer>,
 }
 
@@ -38,6 +40,7 @@ impl Recorder<'_> {
             if self.device.poison_scratch {
                 self.poison(commands);
             }
+            self.boards.inspect(|boards| boards.prepare(device, commands));
             entry.record(device, commands);
             self.timer.inspect(|timer| timer.start(commands));
             let mut bound = vk::Pipeline::null();
@@ -88,7 +91,7 @@ impl Recorder<'_> {
         match home {
             Home::Scratch(index) => (self.scratch[index].handle(), 0),
             Home::Parameters => (self.parameters.handle(), 0),
-            Home::Status => unreachable!("no command lies in a status"),
+            Home::Status | Home::Lasting => unreachable!("no command lies in a status or on a board"),
             Home::Import(resource) => self.bindings.place(resource),
         }
     }

@@ -10,7 +10,7 @@ use ash::vk;
 use crate::abi;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pipeline, VulkanBarrier};
-use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT, Use};
+use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT};
 use crate::plan::{Barrier, Home, Plan};
 
 pub(super) struct Script {
@@ -27,8 +27,8 @@ pub(super) struct Script {
     pub push_words: Vec<u32>,
     /// The entry and exit barriers that the declared uses need.
     pub declared: [VulkanBarrier; 2],
-    /// The same, for a job that writes to a [`Buffer`](crate::Buffer), whose memory is ashsift's.
-    pub declared_with_buffers: [VulkanBarrier; 2],
+    /// The same, for a job that writes memory of ashsift's that the host can map.
+    pub declared_and_host: [VulkanBarrier; 2],
     /// The entry and exit barriers for any use.
     pub distrustful: [VulkanBarrier; 2],
     /// The graph's name, if debug utils are enabled.
@@ -81,9 +81,11 @@ impl Script {
             known.insert(Arc::as_ptr(shader), pipeline.clone());
             Ok(pipeline)
         };
-        let boundary = |trusted: bool, buffers: Use| {
+        let boundary = |trusted: bool, to_host: bool| {
             let (entry, mut exit) = plan.boundary(trusted, gpu.device.limits.lacking);
-            exit.release_to_host(buffers);
+            if to_host {
+                exit.release_to_host();
+            }
             [entry, exit].map(to_vulkan)
         };
         let mut script = Self {
@@ -93,9 +95,9 @@ impl Script {
             descriptor_alignment: graph.capabilities().descriptor_alignment(),
             set_layouts: Vec::new(),
             push_words: Vec::new(),
-            declared: boundary(true, Use::NONE),
-            declared_with_buffers: boundary(true, Use::COMPUTE_WRITE),
-            distrustful: boundary(false, Use::NONE),
+            declared: boundary(true, false),
+            declared_and_host: boundary(true, true),
+            distrustful: boundary(false, true),
             label: gpu.device.label(graph.name()),
         };
 

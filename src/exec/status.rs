@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk;
-
 use crate::error::{Error, Result};
 use crate::gpu::{Device, MemoryLocation, Storage};
 use crate::graph::{ResourceKind, STATUS_WORDS};
@@ -29,8 +27,8 @@ impl Status {
         Ok(Some(Self { storage }))
     }
 
-    pub fn handle(&self) -> vk::Buffer {
-        self.storage.handle()
+    pub fn storage(&self) -> &Storage {
+        &self.storage
     }
 
     /// Gives the failure of the first operation that has reported one, and forgets them all.

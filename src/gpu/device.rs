@@ -35,6 +35,7 @@ pub(crate) struct Device {
     #[cfg(feature = "unstable-tuning")]
     pub inspector: Option<super::inspect::Inspector>,
     pub counters: Counters,
+    pub has_lent_allocator: bool,
     pub allocator: Box<dyn Allocator>,
     /// Last, so that a headless device is destroyed after the allocator's memory is freed.
     pub(super) owner: Option<Arc<OwnedDevice>>,
@@ -63,6 +64,7 @@ impl Device {
     ) -> Result<Self> {
         // SAFETY: the instance is for Vulkan 1.1, and the physical device is one of its own.
         let limits = unsafe { Limits::query(instance, physical, queue_family) }?;
+        let has_lent_allocator = options.allocator.is_some();
         let allocator = match options.allocator {
             Some(lent) => lent,
             // SAFETY: the caller's promise.
@@ -86,6 +88,7 @@ impl Device {
             #[cfg(feature = "unstable-tuning")]
             inspector: options.inspector,
             counters: Counters::default(),
+            has_lent_allocator,
             allocator,
             owner: options.owner,
         })

@@ -58,7 +58,7 @@ pub enum MemoryLocation {
     /// Only the device. Prefer device-local memory.
     Device,
     /// The host writes it. It must be host-visible, host-coherent and mapped. Prefer device-local
-    /// memory, which shaders read and write faster, unless it is for
+    /// memory, which shaders read faster, unless it is for
     /// [staging](AllocationRequest::staging).
     Upload,
     /// The host reads it, and may write it. It must be host-visible, host-coherent and mapped.

@@ -95,6 +95,11 @@ impl Storage {
         self.usage
     }
 
+    /// Whether the host may map its memory, now or once it has been freed.
+    pub fn may_be_host_visible(&self) -> bool {
+        self.memory.device.has_lent_allocator || self.memory.allocation.as_ref().is_some_and(|own| own.mapped.is_some())
+    }
+
     /// Lends `len` bytes of a host-visible storage to `access`.
     ///
     /// # Safety

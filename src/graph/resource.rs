@@ -88,8 +88,7 @@ pub(crate) enum ResourceKind {
         /// The value, if it needs no `set`.
         initial: Option<Arc<[u8]>>,
     },
-    /// Zeros in a new job, and from then on what its last run left. It lies with the parameters,
-    /// where the host can clear it: a job has no queue, and cannot tell which recording runs first.
+    /// Zeros, or what the job's last run left.
     Lasting,
     /// See [`Graph::status`].
     Status {

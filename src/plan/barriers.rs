@@ -51,10 +51,10 @@ impl Barrier {
         widened == *self
     }
 
-    /// Orders the host after `uses` of ashsift's own memory. A fence alone would let a shader's
-    /// writes land later, when the memory has been freed and holds what the host wrote.
-    pub fn release_to_host(&mut self, uses: Use) {
-        self.order(uses.only(Use::WRITES), HOST);
+    /// Orders the host after the shaders' writes. A fence alone would let those land later, when
+    /// their memory has been freed and holds what the host wrote.
+    pub fn release_to_host(&mut self) {
+        self.order(Use::COMPUTE_WRITE, HOST);
     }
 
     /// Orders a graph's `uses` of an import after those `before` it.

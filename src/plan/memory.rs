@@ -14,6 +14,8 @@ pub(crate) enum Home {
     Scratch(usize),
     /// The job's buffer of parameters.
     Parameters,
+    /// The job's buffer of what lasts from run to run.
+    Lasting,
     /// The job's buffer for reports of failures.
     Status,
     /// Whichever is bound to the resource with this index.
@@ -28,6 +30,7 @@ pub(crate) struct MemoryMap {
     /// The size of the buffer of parameters. Its first bytes belong to none of them, and are
     /// what unused bindings point to.
     pub parameter_bytes: u64,
+    pub lasting_bytes: u64,
     /// The resources that failures are reported in, and the size of their buffer.
     pub statuses: Vec<usize>,
     pub status_bytes: u64,
@@ -40,30 +43,32 @@ impl MemoryMap {
             places: Vec::with_capacity(graph.resources.len()),
             scratch: Vec::new(),
             parameter_bytes: 2 * TRANSIENT_ALIGNMENT,
+            lasting_bytes: 0,
             statuses: Vec::new(),
             status_bytes: 0,
         };
         for resource in &graph.resources {
+            let append = |home: Home, end: &mut u64| {
+                Some((home, std::mem::replace(end, *end + resource.bytes.next_multiple_of(TRANSIENT_ALIGNMENT))))
+            };
             map.places.push(match resource.kind {
                 ResourceKind::Import { .. } => Some((Home::Import(resource.id.index), 0)),
                 ResourceKind::Transient(_) => None,
+                ResourceKind::Parameter { .. } => append(Home::Parameters, &mut map.parameter_bytes),
+                ResourceKind::Lasting => append(Home::Lasting, &mut map.lasting_bytes),
                 ResourceKind::Status { .. } => {
                     map.statuses.push(resource.id.index);
-                    map.status_bytes += TRANSIENT_ALIGNMENT;
-                    Some((Home::Status, map.status_bytes - TRANSIENT_ALIGNMENT))
-                }
-                ResourceKind::Parameter { .. } | ResourceKind::Lasting => {
-                    let offset = map.parameter_bytes;
-                    map.parameter_bytes += resource.bytes.next_multiple_of(TRANSIENT_ALIGNMENT);
-                    Some((Home::Parameters, offset))
+                    append(Home::Status, &mut map.status_bytes)
                 }
             });
         }
-        if map.parameter_bytes > limit {
-            return Err(Error::too_large(format!(
-                "parameters, constants and boards take {} bytes, but one buffer holds at most {limit}",
-                map.parameter_bytes
-            )));
+        let sizes = [
+            ("parameters and constants", map.parameter_bytes),
+            ("boards", map.lasting_bytes),
+            ("statuses", map.status_bytes),
+        ];
+        if let Some((what, bytes)) = sizes.into_iter().find(|size| size.1 > limit) {
+            return Err(Error::too_large(format!("{what} take {bytes} bytes, but one buffer holds at most {limit}")));
         }
         map.alias_transients(graph, touches, batches);
         Ok(map)

@@ -58,7 +58,7 @@ impl Plan {
     /// Plans a graph.
     ///
     /// # Errors
-    /// If its parameters and constants, with what its operations keep beside them, exceed one buffer.
+    /// If its parameters and constants together exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
         graph.check_whole()?;
         let fills = zeroing::add_fills(&mut graph)?;
@@ -125,7 +125,6 @@ impl Plan {
         }
         // The job's previous run used the same scratch, and no run reads a command before it has written one.
         entry.order(scratch, scratch.without(Use::INDIRECT_COMMAND | Use::COMPUTE_UNIFORM));
-        exit.release_to_host(scratch);
         (entry, exit)
     }
 }

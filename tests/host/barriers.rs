@@ -2,7 +2,8 @@
 
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use ashsift::raw::DeviceOptions;
-use ashsift::{Gpu, Graph, Job, Program, Use};
+use ashsift::unstable::{DeviceKind, Tuning};
+use ashsift::{Gpu, Graph, Job, Program, Reduce, Use};
 
 use crate::host::{Host, messages_of, recording, span, with_host};
 use crate::spy::{Barrier, Call, Disguise};
@@ -158,7 +159,7 @@ fn without_declarations_any_use_is_safe_and_submit_trusts_none() {
 #[test]
 fn scratch_is_ordered_between_passes_after_the_previous_run_and_before_the_host() {
     with_host(|host| {
-        let gpu = host.gpu(DeviceOptions::new());
+        let gpu = host.gpu(DeviceOptions::new().allocator(host.context.heap.clone()));
         let mut graph = Graph::new("scratch", gpu.capabilities());
         let (first, second) = (graph.transient::<u32>("first", 4).unwrap(), graph.transient("second", 4).unwrap());
         graph.fill(&first, 1).unwrap();
@@ -172,6 +173,7 @@ fn scratch_is_ordered_between_passes_after_the_previous_run_and_before_the_host(
 #[test]
 fn a_buffer_of_ashsifts_is_ordered_before_the_host_whatever_is_declared() {
     with_host(|host| {
+        // Without a queue, it is host-visible.
         let gpu = host.gpu(DeviceOptions::new());
         let mut graph = Graph::new("fill", gpu.capabilities());
         let words = graph.import::<u32>("words", 4).unwrap();
@@ -265,5 +267,25 @@ fn a_frame_may_skip_the_draw_that_was_declared() {
         let calls = barriers_and_dispatches(host.spy.listen(|| host.commands().run(twice).unwrap()));
         // Together they make the first run's writes visible to the second's.
         assert_eq!(calls[2..4], [barrier(WRITE, VERTICES), barrier(execution(VERTICES), WRITE)]);
+    });
+}
+
+#[test]
+fn boards_are_cleared_until_a_run_is_known_to_have_done_so() {
+    with_host(|host| {
+        let tiny = |own: ashsift::Capabilities| own.with_tuning(Tuning::of(DeviceKind::Tiny));
+        let gpu = crate::support::lowered(&host.gpu(DeviceOptions::new()), tiny);
+        let mut graph = Graph::new("board", gpu.capabilities());
+        let (ones, sum) = (graph.constant("ones", &[1u32; 1000]).unwrap(), graph.import("sum", 1).unwrap());
+        graph.add(Reduce::sum(ones, sum)).unwrap();
+        let (mut job, result) = (Program::new(&gpu, graph).unwrap().job().unwrap(), host.buffer(&[0u32]));
+        job.bind(sum, span(&result, 0)).unwrap();
+
+        let clears = |calls: Vec<Call>| {
+            calls.iter().any(|call| matches!(call, Call::Barrier(own) if own.from == TRANSFER_WRITE))
+        };
+        let discarded = host.spy.listen(|| host.commands().record(Default::default(), recording(&mut job)).unwrap());
+        assert_eq!([discarded, host.run(&mut job), host.run(&mut job)].map(clears), [true, true, false]);
+        assert_eq!(result.read::<u32>(0, 1), [1000]);
     });
 }

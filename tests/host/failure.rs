@@ -60,8 +60,8 @@ fn each_vulkan_call_can_fail_and_nothing_leaks() {
             let Some(call) = host.spy.failed_call() else { break };
             match errors[..] {
                 [Error::OutOfMemory { .. }] => drop(reported.insert(call)),
-                // For uploads, the allocator goes on to another type of memory.
-                [] if ["vkAllocateMemory", "vkMapMemory"].contains(&call) => {}
+                // The allocator goes on to another heap, if there is one.
+                [] if ["vkAllocateMemory", "vkMapMemory"].contains(&call) => drop(reported.insert(call)),
                 _ => panic!("call {successes}, to {call}, failed and gave {errors:?}"),
             }
         }

@@ -102,7 +102,7 @@ fn scratch_and_boards_are_hazards_against_the_previous_run_whatever_is_declared(
         }
         graph.add(Reduce::sum(input, result)).unwrap();
         let (entry, exit) = Plan::new(graph).unwrap().boundary(true, Use::NONE);
-        assert_eq!(exit.makes_visible.contains(Use::HOST_WRITE), entry != Barrier::EMPTY);
+        assert_eq!(exit, Barrier::EMPTY);
         entry
     };
     assert_eq!(entry(DeviceKind::Other, 10), Barrier::EMPTY);
