@@ -8,7 +8,6 @@
 #define gl_NumSubgroups (THREADS / lanes)
 // Backwards, so that no shader can take one numbering for the other.
 #define gl_SubgroupID (gl_NumSubgroups - 1u - gl_LocalInvocationIndex / lanes)
-#define subgroup_barrier barrier
 
 shared uint emulated[THREADS];
 

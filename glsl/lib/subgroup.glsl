@@ -3,7 +3,6 @@
 // Only this file enables subgroup functions, so one that emulated.glsl lacks fails its tests.
 #ifndef SUBGROUP_GLSL
 #define SUBGROUP_GLSL
-#extension GL_KHR_memory_scope_semantics : require
 
 #ifdef EMULATED_LANES
 #include "lib/emulated.glsl"
@@ -16,11 +15,6 @@
 
 // This thread in its subgroup.
 #define lane gl_SubgroupInvocationID
-
-// barrier(), for one subgroup.
-void subgroup_barrier() {
-    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
-}
 #endif
 
 // This thread in the workgroup, numbered subgroup by subgroup, which Vulkan 1.1 does not promise

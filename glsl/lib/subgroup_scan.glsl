@@ -1,24 +1,32 @@
-// Scans of one value for each thread of a subgroup. All of its threads must call them, and the
-// second word for each thread in the pool must be free.
+// Scans of one value for each thread of a subgroup. Every thread of the workgroup must call them,
+// and the second word for each thread in the pool must be free.
 #ifndef SUBGROUP_SCAN_GLSL
 #define SUBGROUP_SCAN_GLSL
 #include "lib/operator.glsl"
 #include "lib/pool.glsl"
 
-// The value of the thread that is `back` lanes before this one, or IDENTITY. Shuffles are optional.
-uint from_earlier_lane(uint value, uint back) {
-    subgroup_barrier();
+uint from_earlier_lane(uint back) {
+    return back <= lane ? pool[THREADS + thread - back] : IDENTITY;
+}
+
+// Metal has no prefix minimum, and shuffles are optional. The barriers are the workgroup's: with one
+// of a subgroup anywhere in a shader, NVIDIA's driver 580 unrolls no loop that holds a barrier.
+uint subgroup_exclusive_min(uint value) {
+    barrier();
     pool[THREADS + thread] = value;
-    subgroup_barrier();
-    return lane >= back ? pool[THREADS + thread - back] : IDENTITY;
+    barrier();
+    // Each takes the least of up to 8 lanes before it, and then those of every eighth.
+    uint least = IDENTITY;
+    [[unroll]] for (uint back = 1u; back <= 8u; back++) least = min(least, from_earlier_lane(back));
+    barrier();
+    pool[THREADS + thread] = least;
+    barrier();
+    for (uint back = 8u; back < lanes; back += 8u) least = min(least, from_earlier_lane(back));
+    return least;
 }
 
 uint subgroup_exclusive(uint value) {
-    if (!ADDS) {
-        // Metal has no prefix minimum.
-        for (uint reach = 1u; reach < lanes; reach *= 2u) value = min(value, from_earlier_lane(value, reach));
-        return from_earlier_lane(value, 1u);
-    }
+    if (!ADDS) return subgroup_exclusive_min(value);
     if (!FLOATS) return subgroupExclusiveAdd(value);
     // The driver's sum starts from +0, which would make a sum of negative zeros positive.
     uint sum = floatBitsToUint(subgroupExclusiveAdd(uintBitsToFloat(value)));

@@ -46,12 +46,15 @@ Sum workgroup_scan_segments(Sum mine, out Sum total) {
 }
 
 Sum workgroup_total(Sum mine) {
-    if (!SEGMENTED) return workgroup_scan_values(IDENTITY, mine.value).shares;
-    // Only the threads from the last restart on count, and they may combine in any order.
     barrier();
-    uvec4 restarts = subgroupBallot(mine.restarts);
-    uint count = subgroupBallotBitCount(restarts);
-    uint value = subgroup_inclusive(subgroupBallotInclusiveBitCount(restarts) == count ? mine.value : IDENTITY);
+    uint value = mine.value, count = 0u;
+    if (SEGMENTED) {
+        // Only the threads from the last restart on count, and they may combine in any order.
+        uvec4 restarts = subgroupBallot(mine.restarts);
+        count = subgroupBallotBitCount(restarts);
+        if (subgroupBallotInclusiveBitCount(restarts) != count) value = IDENTITY;
+    }
+    value = subgroup_inclusive(value);
     if (lane == lanes - 1u) put_pair(gl_SubgroupID, value, count);
     barrier();
     Sum total = NOTHING;

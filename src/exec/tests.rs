@@ -83,7 +83,7 @@ mod generated {
             source += &format!("#define BINDING_B{binding} {binding}u\n{declare}(B{binding})\n");
             slots.push(Slot::new(binding, *access));
         }
-        let code = Glsl::code(format!("{source}void main() {{ {main} }}"), |_, compiled| compiled);
+        let code = Glsl::own(format!("{source}void main() {{ {main} }}"));
         let pass = (Shader { code, slots, constants: Vec::new() }, Spread::EVEN);
         let call = |_: &_| Values { ranges: buffers.iter().map(|buffer| buffer.1).collect(), ..Values::default() };
         let tiling = Tiling::new(graph, &[], Extent { len: 1, limit: None }, 1).unwrap();

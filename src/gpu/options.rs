@@ -61,7 +61,7 @@ impl DeviceOptions {
     }
 
     /// Lets ashsift's shaders and your kernels ask that floats keep their NaNs, infinities and
-    /// negative zeros, and round to the nearest, where the device can promise that. Metal's
+    /// negative zeros, where the device can promise that. The former also ask to round to the nearest. Metal's
     /// compiler otherwise assumes that there are none. The device must have
     /// `VK_KHR_shader_float_controls` enabled, or it and the instance be for Vulkan 1.2 or later.
     pub fn float_controls(self, enabled: bool) -> Self {

@@ -15,9 +15,9 @@ const FLOAT_CONTROLS: &[u8; 24] = b"SPV_KHR_float_controls\0\0";
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FloatControls {
     /// Without this, a compiler may assume that there is no NaN, infinity or negative zero.
-    keeps_special_values: bool,
+    pub keeps_special_values: bool,
     /// Without this, it may round towards zero.
-    rounds_to_even: bool,
+    pub rounds_to_even: bool,
 }
 
 impl FloatControls {
@@ -40,7 +40,7 @@ impl FloatControls {
         if self.keeps_special_values && widths.contains(&32) {
             modes.push((Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve));
         }
-        // Some devices must round all widths alike, and a kernel's text may bring others.
+        // Some devices must round all widths alike, and a custom expression may bring others.
         if self.rounds_to_even && widths == [32] {
             modes.push((Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE));
         }

@@ -9,6 +9,7 @@ use ash::vk;
 use super::cache::Cache;
 #[cfg(feature = "shaderc")]
 use super::generated::{compile, with_deep_stack};
+use super::patch::FloatControls;
 use super::{Device, Owned, patch, unroll};
 use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
@@ -52,7 +53,10 @@ impl Pipelines {
             Code::Glsl(glsl) => (self.modules.get_or_make(glsl, || compile(device, glsl))?, "main", label),
             Code::Spirv { words, entry } => (words.clone(), entry, label),
         };
-        let words = if shader.takes_shifts() { patch::apply(&words, device.floats).into() } else { words };
+        // A kernel keeps GLSL's own arithmetic. Asking for its rounding costs one on pixels 8% on an H100.
+        let is_kernel = matches!(&shader.code, Code::Glsl(glsl) if glsl.is_kernel());
+        let floats = FloatControls { rounds_to_even: device.floats.rounds_to_even && !is_kernel, ..device.floats };
+        let words = if shader.takes_shifts() { patch::apply(&words, floats).into() } else { words };
         let words = if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
         Pipeline::new(device, shader, &words, entry, name)
     }

@@ -58,7 +58,7 @@ impl Builtin {
             #[cfg(feature = "unstable-tuning")]
             lanes @ 1.. => {
                 let source = module.source.replacen('\n', &format!("\n#define EMULATED_LANES {lanes}u\n"), 1);
-                super::Glsl::code(source, |_, compiled| compiled)
+                super::Glsl::own(source)
             }
             _ => Code::Builtin(module),
         };

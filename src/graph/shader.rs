@@ -27,20 +27,32 @@ type Compiled = Result<Vec<u32>, String>;
 /// Generated source, which identifies it, and what its generator does with the compiler's result.
 pub(crate) struct Glsl {
     pub source: String,
-    finish: Box<Finish>,
+    /// Only a kernel has one.
+    finish: Option<Box<Finish>>,
 }
 
 type Finish = dyn Fn(&str, Compiled) -> Compiled + Send + Sync;
 
 impl Glsl {
+    pub fn own(source: String) -> Code {
+        Code::Glsl(Arc::new(Self { source, finish: None }))
+    }
+
     /// `finish` is given the source too. It may refuse or change the module, or explain the log.
-    pub fn code(source: String, finish: impl Fn(&str, Compiled) -> Compiled + Send + Sync + 'static) -> Code {
-        Code::Glsl(Arc::new(Self { source, finish: Box::new(finish) }))
+    pub fn kernel(source: String, finish: impl Fn(&str, Compiled) -> Compiled + Send + Sync + 'static) -> Code {
+        Code::Glsl(Arc::new(Self { source, finish: Some(Box::new(finish)) }))
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.finish.is_some()
     }
 
     #[cfg_attr(not(feature = "shaderc"), expect(dead_code, reason = "nothing is compiled"))]
     pub fn finish(&self, compiled: Compiled) -> Compiled {
-        (self.finish)(&self.source, compiled)
+        match &self.finish {
+            Some(finish) => finish(&self.source, compiled),
+            None => compiled,
+        }
     }
 }
 

@@ -50,7 +50,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
         texts: kernel.texts().map(|(what, own)| (what, own.to_owned())),
     };
-    let shader = interface.shader(Glsl::code(source, move |source, compiled| review.finish(source, compiled)))?;
+    let shader = interface.shader(Glsl::kernel(source, move |source, compiled| review.finish(source, compiled)))?;
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
