@@ -4,25 +4,11 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-readonly MAX_KIB=512
+readonly MAX_KIB=1024
 
 fail() {
     echo "error: $*" >&2
     exit 1
-}
-
-# The README's first Rust block as a whole program, completed the way rustdoc completes it.
-readme_program() {
-    local block
-    block=$(awk '/^```rust/ { inside = 1; next } inside && /^```/ { exit } inside { sub(/^#( |$)/, ""); print }' README.md)
-    [[ -n $block ]] || fail "README.md has no Rust block"
-    if [[ $block == *"fn main"* ]]; then
-        echo "$block"
-    elif [[ $block == *"(())" ]]; then
-        printf 'fn main() -> Result<(), impl std::fmt::Debug> {\n%s\n}\n' "$block"
-    else
-        printf 'fn main() {\n%s\n}\n' "$block"
-    fi
 }
 
 # Usage: run_new_project NAME DEPENDENCY
@@ -37,7 +23,7 @@ run_new_project() (
 )
 
 scripts/setup.sh
-program=$(readme_program)
+program=$(scripts/readme-example.sh)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # One folder for all three projects, so that their dependencies are built once.

@@ -56,6 +56,7 @@ fetch_mesa() {
 
 fetch_lavapipe() {
     from_conda_forge "mesa-lavapipe>=26" vulkan-validation-layers=1.4.341
+    sed -i "s|\"libVkLayer|\"$folder/lib/libVkLayer|" "$folder"/share/vulkan/explicit_layer.d/*.json
 }
 
 fetch_rust() {

@@ -26,8 +26,10 @@ run_one() {
 if (($# > 1)) || [[ $1 != */deps/* ]] || ! listed=$("$1" --list 2>/dev/null); then
     exec "$@"
 fi
-mapfile -t names < <(sed -n 's/: test$//p' <<<"$listed")
-((${#names[@]} > 0)) || exec "$@"
+[[ $listed == *": test"* ]] || exec "$@"
+mapfile -t names < <(sed -n 's/: test$//p' <<<"$listed" | grep -E "${ASHSIFT_TEST_ONLY:-.}")
+# Only the development crates may have no test that was asked for.
+((${#names[@]} > 0)) || { [[ $1 == *_support-* ]] && exit; } || { echo "error: ASHSIFT_TEST_ONLY matches no test of $1" >&2 && exit 1; }
 
 cores=$(nproc)
 export -f run_one
