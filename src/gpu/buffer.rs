@@ -102,8 +102,13 @@ impl Gpu {
     pub(crate) fn staging_buffer(&self, name: &str, bytes: &[u8]) -> Result<Buffer<u8>> {
         let allocate = |bytes| Storage::staging(&self.device, name, bytes, BASE_USAGE, MemoryLocation::Upload);
         let buffer = self.buffer_in(name, bytes.len(), allocate)?;
+        let fill = |mapped: &mut [u8]| {
+            let (data, rest_of_word) = mapped.split_at_mut(bytes.len());
+            data.copy_from_slice(bytes);
+            rest_of_word.fill(0);
+        };
         // SAFETY: the storage is new, so the device does not know it.
-        unsafe { buffer.storage.with_mapped(0, bytes.len(), |mapped| mapped.copy_from_slice(bytes)) };
+        unsafe { buffer.storage.with_mapped(0, buffer.storage.bytes() as usize, fill) };
         Ok(Buffer { read_only: true, ..buffer })
     }
 

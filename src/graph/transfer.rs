@@ -46,8 +46,17 @@ impl Graph {
         })
     }
 
-    pub(crate) fn clear(&mut self, words: &Elements) -> Result<()> {
+    pub(super) fn clear(&mut self, words: &Elements) -> Result<()> {
         self.fill_elements(words, Extent { len: words.len(), limit: None }, &[0])
+    }
+
+    pub(crate) fn clear_range(&mut self, range: Range) -> Result<()> {
+        // It can have more words than a view holds.
+        const MOST_BYTES: u64 = 1 << 33;
+        (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES).try_for_each(|done| {
+            let part = Range { offset: range.offset + done, bytes: (range.bytes - done).min(MOST_BYTES), ..range };
+            self.clear(&Elements::of(part, 4))
+        })
     }
 
     /// Sets each element to the words of `value`.

@@ -14,5 +14,6 @@ pub use self::compact::Compact;
 pub use self::flag_offsets::FlagOffsets;
 pub use self::operator::Scalar;
 pub use self::reduce::Reduce;
+pub(crate) use self::reduce::wide_sum;
 pub use self::scan::Scan;
 pub use self::segments::{SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout, SegmentedLayoutOutputs};

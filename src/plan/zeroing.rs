@@ -2,7 +2,7 @@
 
 use super::unwritten;
 use crate::error::Result;
-use crate::graph::{Clearing, Elements, Graph, Placement, Range, ResourceKind, TRANSIENT_ALIGNMENT};
+use crate::graph::{Clearing, Graph, Placement, Range, ResourceKind, TRANSIENT_ALIGNMENT};
 
 /// A larger transient gets a fill of its own, so that it can share memory before and after its use.
 const MOST_GATHERED_BYTES: u64 = 64 << 10;
@@ -26,7 +26,7 @@ pub(super) fn add_fills(graph: &mut Graph) -> Result<usize> {
     }
 
     let earlier = graph.nodes.len();
-    graph.scope("clear", |graph| ranges.iter().try_for_each(|range| clear(graph, *range)))?;
+    graph.scope("clear", |graph| ranges.iter().try_for_each(|range| graph.clear_range(*range)))?;
     graph.nodes.rotate_left(earlier);
     Ok(graph.nodes.len() - earlier)
 }
@@ -47,14 +47,4 @@ fn gather(graph: &mut Graph, ranges: &[Range]) -> Result<Vec<Range>> {
         groups.push(group);
     }
     Ok(groups)
-}
-
-fn clear(graph: &mut Graph, range: Range) -> Result<()> {
-    // A transient of wide elements can have more words than a view holds.
-    const MOST_BYTES: u64 = 1 << 33;
-    for done in (0..range.bytes.div_ceil(MOST_BYTES)).map(|part| part * MOST_BYTES) {
-        let part = Range { offset: range.offset + done, bytes: (range.bytes - done).min(MOST_BYTES), ..range };
-        graph.clear(&Elements::of(part, 4))?;
-    }
-    Ok(())
 }

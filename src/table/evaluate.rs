@@ -19,14 +19,15 @@ impl Table {
     /// Computes the table, unless that has been done, and gives its rows on the GPU. It is one
     /// graph and one submission, and blocks until that has ended.
     ///
-    /// The result is kept until the table is [destroyed](Self::destroy) or dropped, and so are the
+    /// The result is a snapshot, which later changes to a borrowed buffer don't reach. A table
+    /// that only lays rows over a buffer stays that buffer. A result is kept until the table is [destroyed](Self::destroy) or dropped, and so are the
     /// uploads of the CPU data that it needed. The tables in between are not: evaluate those that
     /// you will use again. A result can serve as a vertex buffer.
     ///
     /// # Errors
     /// If the table is ill-formed, or needs one that is destroyed, lies on another `Gpu` or stands
     /// on a graph's view. Also if there is work to do but no queue, or anything to compute but no
-    /// `shaderc` feature.
+    /// `shaderc` feature. [`Error::Run`] if a sum overflows, or the starts of segments are wrong.
     pub fn evaluate(&self, gpu: &Gpu) -> Result<Vector> {
         self.evaluate_with(gpu, &BufferOptions::new())
     }
@@ -60,11 +61,23 @@ impl Table {
         evaluate(gpu, &nodes, &BufferOptions::new())
     }
 
-    /// [Evaluates](Self::evaluate) the table and [reads](Self::read) all its rows.
+    /// Computes the table and [reads](Self::read) all its rows.
+    ///
+    /// If it is made from a borrowed buffer, nothing is kept, so each call gives the present
+    /// values. Any other table cannot change, and stays [evaluated](Self::evaluate).
     pub fn to_vec<R: Row>(&self, gpu: &Gpu) -> Result<Vec<R>> {
-        self.node()?.shape.format.check_made_of(Format::of::<R>())?;
-        self.evaluate(gpu)?;
-        self.read(..)
+        let node = self.node()?;
+        node.shape.format.check_made_of(Format::of::<R>())?;
+        let (owner, further) = node.owner();
+        let table = match owner.content() {
+            call @ Content::Call(..) if owner.follows_buffer() => {
+                let twin = Content::Shared(Arc::new(Node::new(owner.shape, call)), further);
+                Self::from_result(Ok(Node::new(node.shape, twin).laid_out(node.name.clone(), node.offset, node.stride)))
+            }
+            _ => self.clone(),
+        };
+        table.evaluate(gpu)?;
+        table.read(..)
     }
 
     /// What [`evaluate`](Self::evaluate) gave.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::calls::Call;
 use super::calls::custom::Custom;
-use super::format::{ElementType, Format};
+use super::element::ElementType;
+use super::format::Format;
 use super::handle::Table;
 use super::operand::Operand;
 
@@ -38,17 +39,20 @@ macro_rules! binary {
 /// `+`, `-`, `*` and `/` promote their operands. Integers wrap at their own width, their division
 /// truncates toward zero, and dividing them by zero gives 0. Fusing never changes such a result.
 /// `-x` is `x * -1`.
+///
+/// On `f32`, those four and `sqrt` are correctly rounded, and the other functions are within 4 units
+/// in the last place for every input. A denormal may count as zero.
 impl Table {
     unary! {
         /// The absolute value. The least signed integer wraps to itself.
         abs: Abs, "assert_eq!(Table::from_rows(&[-3, 4]).abs().to_vec::<i32>(&gpu)?, [3, 4]);";
         /// The square root, as `f32`. That of a negative number is NaN.
         sqrt: Sqrt, "assert!((Table::constant(9).sqrt().to_vec::<f32>(&gpu)?[0] - 3.0).abs() < 1e-5);";
-        /// The sine, as `f32`. Vulkan bounds its error only from −π to π.
+        /// The sine, as `f32`.
         sin: Sin, "assert!((Table::constant(0.5f32).sin().to_vec::<f32>(&gpu)?[0] - 0.479).abs() < 1e-2);";
-        /// The cosine, as `f32`. Vulkan bounds its error only from −π to π.
+        /// The cosine, as `f32`.
         cos: Cos, "assert!((Table::constant(0.5f32).cos().to_vec::<f32>(&gpu)?[0] - 0.878).abs() < 1e-2);";
-        /// The tangent, as `f32`: the sine over the cosine.
+        /// The tangent, as `f32`.
         tan: Tan, "assert!((Table::constant(0.5f32).tan().to_vec::<f32>(&gpu)?[0] - 0.546).abs() < 1e-2);";
         /// e to the power of each element, as `f32`.
         exp: Exp, "assert!((Table::constant(2).exp().to_vec::<f32>(&gpu)?[0] - 7.389).abs() < 1e-3);";
@@ -58,6 +62,7 @@ impl Table {
 
     binary! {
         /// Each element to the power of `other`, as `f32`. Signs, zeros and infinities are as in `f32::powf`.
+        /// A power that `f32` holds is exact.
         pow: Pow, "assert_eq!(Table::from_rows(&[-2, 3]).pow(3).to_vec::<f32>(&gpu)?, [-8.0, 27.0]);";
         /// The lesser of two elements, promoted. If one is NaN it is the other.
         minimum: Minimum, "assert_eq!(Table::from_rows(&[1, 5]).minimum(3).to_vec::<i32>(&gpu)?, [1, 3]);";
@@ -79,16 +84,16 @@ impl Table {
         Self::call(Call::Cast(element_type), [self.into()])
     }
 
-    /// The dot product of each pair of rows, as `f32`. The sizes must match.
+    /// The dot product of each pair of rows, promoted to at least 32 bits. The sizes must match.
     ///
     #[doc = example!(start)]
-    /// assert_eq!(Table::from_rows(&[[1, 2], [3, 4]]).dot([10, 1]).to_vec::<f32>(&gpu)?, [12.0, 34.0]);
+    /// assert_eq!(Table::from_rows(&[[1, 2], [3, 4]]).dot([10, 1]).to_vec::<i32>(&gpu)?, [12, 34]);
     #[doc = example!(end)]
     pub fn dot(&self, other: impl Into<Operand>) -> Self {
         Self::call(Call::Dot, [self.into(), other.into()])
     }
 
-    /// The Euclidean length of each row, as `f32`.
+    /// The Euclidean length of each row, as `f32`, even where its square would overflow.
     ///
     #[doc = example!(start)]
     /// assert!((Table::from_rows(&[[3, 4]]).norm().to_vec::<f32>(&gpu)?[0] - 5.0).abs() < 1e-5);
@@ -114,7 +119,10 @@ impl Table {
     /// An operand's values are `float` (normalized ones too), `int` or `uint`. A row of 2 to 4 is
     /// a vector, and a longer one an array. The same goes for the result, which is converted to
     /// `format` as by a GLSL constructor and then wraps to its width. For a normalized format it is
-    /// the integers to store. The GLSL is trusted code, and is compiled on evaluation.
+    /// `float`, and is clamped and rounded. No operand or result has a 64-bit type.
+    ///
+    /// The GLSL is trusted code, and is compiled on evaluation. Its arithmetic is GLSL's own, so `/`,
+    /// `sqrt` and `sin` are only as exact as the driver makes them.
     ///
     #[doc = example!(start)]
     /// let (x, y) = (Table::from_rows(&[[1.0f32, 0.0, 0.0]]), Table::constant([0.0f32, 2.0, 0.0]));

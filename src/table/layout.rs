@@ -10,7 +10,7 @@ const MAX_STRIDE: u64 = 1 << 30;
 /// Where rows lie in some bytes, for [`Table::new`](super::Table::new).
 ///
 /// By default they are packed from the first byte on, and there are as many as fit. A [`Format`]
-/// converts to that default. Offset and stride must be multiples of an element's size.
+/// converts to that default. Offset and stride must be multiples of an element's size, or of 4 bytes.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Layout {
@@ -93,7 +93,7 @@ impl Layout {
         if stride > MAX_STRIDE {
             return Err(Error::too_large(format!("the stride is {stride} bytes, but can be at most {MAX_STRIDE}")));
         }
-        let (first, element) = (start.wrapping_add(self.offset), format.element_type.bytes() as u64);
+        let (first, element) = (start.wrapping_add(self.offset), format.element_type.bytes().min(4) as u64);
         if !first.is_multiple_of(element) || !stride.is_multiple_of(element) {
             return Err(Error::invalid(format!(
                 "rows of {format} start at byte {first} and are {stride} bytes apart, but both must be multiples of {element}"

@@ -18,6 +18,7 @@ macro_rules! example {
 mod calls;
 mod construct;
 mod describe;
+mod element;
 mod evaluate;
 mod format;
 mod handle;
@@ -36,7 +37,8 @@ mod vector;
 mod write;
 
 pub use self::construct::Source;
-pub use self::format::{ElementType, Format, Row};
+pub use self::element::ElementType;
+pub use self::format::{Format, Row};
 pub use self::handle::{Properties, Table};
 pub use self::layout::Layout;
 pub use self::operand::Operand;

@@ -1,5 +1,6 @@
 //! What a table's handles share: its shape, and what it is made of at the moment.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
@@ -14,6 +15,8 @@ pub(super) struct Node {
     pub serial: u64,
     pub name: Option<String>,
     pub shape: Shape,
+    /// Whether its elements come from comparisons, and so take the type of an integer beside them.
+    pub is_truth: bool,
     /// Of the first row, in the data that the table stands on.
     pub offset: u64,
     pub stride: u64,
@@ -91,6 +94,7 @@ impl Node {
             serial: next_serial(),
             name: None,
             shape,
+            is_truth: false,
             offset: 0,
             stride: shape.format.row_bytes() as u64,
             evaluating: Mutex::new(()),
@@ -101,6 +105,12 @@ impl Node {
     #[must_use]
     pub fn laid_out(mut self, name: Option<String>, offset: u64, stride: u64) -> Self {
         (self.name, self.offset, self.stride) = (name, offset, stride);
+        self
+    }
+
+    #[must_use]
+    pub fn with_truth(mut self, is_truth: bool) -> Self {
+        self.is_truth = is_truth;
         self
     }
 
@@ -138,6 +148,18 @@ impl Node {
             (node, offset) = (parent, offset + further);
         }
         (node, offset)
+    }
+
+    /// Whether it is made from a buffer of the user's, whose contents may change.
+    pub fn follows_buffer(self: &Arc<Self>) -> bool {
+        let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
+        while let Some(node) = pending.pop() {
+            match node.content() {
+                Content::Borrowed(vector) | Content::Evaluated(vector) if !vector.is_snapshot => return true,
+                content => pending.extend(content.into_operands().into_iter().filter(|own| seen.insert(own.serial))),
+            }
+        }
+        false
     }
 
     /// The rows, if they lie in CPU data that a table was made from.

@@ -4,10 +4,11 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
 use super::calls::Call;
-use super::calls::literal::{Literal, Literals};
-use super::calls::rule::{Rule, promoted};
+use super::calls::literal::{Literal, span_of};
+use super::calls::rule::{Gives, Rule};
+use super::calls::typing::{Takes, promoted};
 use super::describe::{self, blame};
-use super::format::ElementType::{self, F32, I32, U32};
+use super::element::ElementType::{self, F32, I32, U32};
 use super::format::Format;
 use super::handle::Table;
 use super::node::{Content, HostRows, Node};
@@ -16,13 +17,16 @@ use crate::error::Result;
 
 /// What a call takes: a [`Table`], or a literal number or row of numbers.
 ///
-/// In `+`, `-`, `*`, `/`, [`minimum`](Table::minimum) and [`maximum`](Table::maximum), an integer
-/// literal takes the table's type, and a float literal makes the result `f32`. An integer literal
-/// that is compared with integers, or is an id, keeps its exact value. Any other literal is `f32`.
-/// For a constant of a type of your choice, use [`Table::constant`].
+/// Beside integers, a float literal makes the result `f32`, and an integer literal keeps its value:
 ///
-/// A literal that the table's type cannot hold wraps in `+`, `-` and `*`, as the result does. It is
-/// clamped in `minimum` and `maximum`, and refused in `/`.
+/// - In arithmetic, [`minimum`](Table::minimum) and [`maximum`](Table::maximum) it takes the table's
+///   type, and is refused if that cannot hold it. In `+`, `-` and `*`, an unsigned type need only hold
+///   its magnitude, so `x + -1` is `x - 1`. Arithmetic on literals alone is `f32`.
+/// - In [`select`](Table::select), [`interleave`](Table::interleave) and [`dot`](Table::dot) the type
+///   widens to hold it. Integer literals alone give `i32`, or else `u32`, `i64` or `u64`.
+/// - A comparison uses any literal's exact value, except that a float beside `f32` is the nearest `f32`.
+///
+/// For a constant of a type of your choice, use [`Table::constant`].
 ///
 #[doc = example!(start)]
 /// let counts = Table::from_rows(&[7u8, 200]);
@@ -57,34 +61,58 @@ impl Table {
             let shape = rule.shape(&shapes, &serials).and_then(|shape| check(&operands).map(|()| shape));
             let shape = shape.map_err(|error| {
                 let arguments: Vec<_> =
-                    operands.iter().map(|node| describe::operand(node)).chain(rule.settings).collect();
+                    operands.iter().map(|node| describe::operand(node)).chain(rule.settings.clone()).collect();
                 blame(&format!("{}({})", rule.name, arguments.join(", ")), error)
             })?;
-            Ok(Node::new(shape, Content::Call(call, operands)))
+            let is_truth = match (&rule.gives, &rule.takes) {
+                (Gives::Truth, _) => true,
+                (Gives::Kept(operand), _) => operands[*operand].is_truth,
+                (_, Takes::Values | Takes::Choice) => operands[first_promoted(&rule)..].iter().all(|own| own.is_truth),
+                _ => false,
+            };
+            Ok(Node::new(shape, Content::Call(call, operands)).with_truth(is_truth))
         }))
     }
 }
 
-/// Gives each literal its type, as a constant table.
-fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
-    let mut shapes = Vec::new();
-    for operand in &operands {
-        if let Kind::Table(table) = &operand.0 {
-            shapes.push(table.node()?.shape);
-        }
-    }
-    let node = |operand: Operand| match operand.0 {
-        Kind::Table(table) => table.node().cloned(),
-        Kind::Literal(literal) => constant(&literal, rule.literals, promoted(&shapes))
-            .map(Arc::new)
-            .map_err(|error| blame(&format!("a literal of {} numbers in {}", literal.values.len(), rule.name), error)),
-    };
-    operands.into_iter().map(node).collect()
+fn first_promoted(rule: &Rule) -> usize {
+    rule.takes.promotes_from().unwrap_or(0)
 }
 
-fn constant(literal: &Literal, literals: Literals, tables: ElementType) -> Result<Node> {
-    let (element_type, bytes) = literals.typed(literal, tables)?;
-    let format = Format::new(element_type, literal.values.len());
+/// Gives each literal its type, as a constant table, and the results of comparisons that of the integers beside them.
+fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
+    let (mut tables, mut integers) = (Vec::new(), Vec::<i128>::new());
+    for (at, operand) in operands.iter().enumerate() {
+        match &operand.0 {
+            Kind::Table(table) => tables.extend(Some(table.node()?.clone()).filter(|_| at >= first_promoted(rule))),
+            Kind::Literal(literal) => integers.extend(literal.integers()),
+        }
+    }
+    let (all, may_cast) = (span_of(&integers), rule.takes.promotes_from().is_some());
+    let numbers = tables.iter().filter(|node| !node.is_truth).map(|node| node.shape.format.value_type());
+    // Types that clash are refused with the call's shape.
+    let of_truths = if *all.start() < 0 { I32 } else { U32 };
+    let common = promoted(numbers).unwrap_or(Some(F32)).or((!tables.is_empty()).then_some(of_truths));
+
+    let node = |(at, operand): (usize, Operand)| match (operand.0, common) {
+        (Kind::Table(table), Some(to))
+            if may_cast && at >= first_promoted(rule) && table.node()?.is_truth && to != U32 =>
+        {
+            Table::call(Call::Cast(to), [table.into()]).node().cloned()
+        }
+        (Kind::Table(table), _) => table.node().cloned(),
+        (Kind::Literal(literal), _) => {
+            let constant = rule.literals.type_of(&literal, &all, common).and_then(|to| constant(&literal, to));
+            constant
+                .map(Arc::new)
+                .map_err(|error| blame(&format!("a literal of {} numbers in {}", literal.len(), rule.name), error))
+        }
+    };
+    operands.into_iter().enumerate().map(node).collect()
+}
+
+fn constant(literal: &Literal, element_type: ElementType) -> Result<Node> {
+    let (format, bytes) = (Format::new(element_type, literal.len()), literal.bytes(element_type));
     format.check()?;
     let rows = HostRows { stride: bytes.len(), data: Arc::new(bytes), offset: 0 };
     Ok(Node::new(Shape { format, rows: Rows::CONSTANT }, Content::Host(rows)))
@@ -107,16 +135,16 @@ impl From<Operand> for Table {
     fn from(operand: Operand) -> Self {
         match operand.0 {
             Kind::Table(table) => table,
-            Kind::Literal(literal) => Self::from_result(constant(&literal, Literals::Float, F32)),
+            Kind::Literal(literal) => Self::from_result(constant(&literal, F32)),
         }
     }
 }
 
 macro_rules! literals {
-    ($($type:ty: $element_type:ident),*) => {$(
+    ($($type:ty: $kind:ident),*) => {$(
         impl From<&[$type]> for Operand {
             fn from(row: &[$type]) -> Self {
-                Self(Kind::Literal(Literal { own: $element_type, values: row.iter().map(|&value| value.into()).collect() }))
+                Self(Kind::Literal(Literal::$kind(row.iter().map(|&value| value.into()).collect())))
             }
         }
 
@@ -134,7 +162,8 @@ macro_rules! literals {
     )*};
 }
 
-literals!(u8: U32, i8: I32, u16: U32, i16: I32, u32: U32, i32: I32, f32: F32, f64: F32);
+literals!(u8: Integers, i8: Integers, u16: Integers, i16: Integers, u32: Integers, i32: Integers);
+literals!(u64: Integers, i64: Integers, f32: Floats, f64: Floats);
 
 /// On the left there is one type for each kind of literal, so that Rust can infer the result's.
 /// Any other goes through `Operand::from`.

@@ -48,14 +48,14 @@ impl Table {
         };
         let read = HostRows { data: Arc::new(bytes), offset: 0, stride };
         let values = pack(node, &read, 0..rows.len())?;
-        if rows.len() == len {
+        if rows.len() == len && vector.is_snapshot {
             node.keep_values(read);
         }
         Ok(values)
     }
 
-    /// The rows, if the CPU has them: because they were given, or have all been
-    /// [read](Self::read) at once. It never touches the GPU.
+    /// The rows, if the CPU has them: because they were given, or are a result that has all
+    /// been [read](Self::read) at once. It never touches the GPU.
     ///
     /// # Errors
     /// If `R` has another element type.
@@ -78,7 +78,7 @@ pub(super) fn stored_vector(node: &Arc<Node>) -> Result<Vector> {
     let chunk = &whole.chunks[0];
     // An empty table has no bytes for its columns to start in.
     let chunks = vec![chunk.reshaped(chunk.offset + further.min(chunk.bytes()), node.byte_len() as usize)];
-    Ok(Vector { name: node.name.clone(), shape: node.shape, stride: node.stride, chunks, count: whole.count })
+    Ok(Vector { name: node.name.clone(), shape: node.shape, stride: node.stride, chunks, ..whole })
 }
 
 pub(super) fn not_evaluated(node: &Node) -> Error {

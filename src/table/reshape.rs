@@ -80,7 +80,8 @@ impl Table {
         Self::call(Call::Extent, [self.into()])
     }
 
-    /// One row with the sum of each column, widened to 32 bits. Normalized columns give `f32`.
+    /// One row with the sum of each column, of at least 32 bits. Normalized columns give `f32`.
+    /// A sum of integers that its type cannot hold [fails the run](crate::Error::Run).
     ///
     #[doc = example!(start)]
     /// assert_eq!(Table::from_rows(&[[200u8, 1], [200, 2]]).sum().to_vec::<u32>(&gpu)?, [400, 3]);
@@ -90,7 +91,7 @@ impl Table {
     }
 
     /// The running sum down each column, each row's own value included. Its type is that of
-    /// [`sum`](Self::sum).
+    /// [`sum`](Self::sum), and must hold every row.
     ///
     #[doc = example!(start)]
     /// assert_eq!(Table::from_rows(&[1, 2, 3]).cumsum().to_vec::<i32>(&gpu)?, [1, 3, 6]);
@@ -147,8 +148,8 @@ impl Table {
     /// For each of `count` rows, the segment that it lies in and its place there, as `u32`.
     ///
     /// This table holds each segment's first row: integers that begin at 0, never fall and don't
-    /// exceed `count`. That is checked if they are CPU data; otherwise wrong starts give
-    /// unspecified values. They must fit one descriptor. Empty segments get no row.
+    /// exceed `count`. CPU data is checked at once, and any other by the run.
+    /// They must fit one descriptor. Empty segments get no row.
     ///
     #[doc = example!(start)]
     /// let places = Table::from_rows(&[0, 2, 2]).segmented_map(3);
@@ -162,7 +163,11 @@ impl Table {
     fn shared(&self, name: Option<String>, shape: Shape, offset: usize) -> Self {
         Self::from_result(self.node().map(|parent| {
             let content = Content::Shared(parent.clone(), offset as u64);
-            Node::new(shape, content).laid_out(name, parent.offset + offset as u64, parent.stride)
+            Node::new(shape, content).with_truth(parent.is_truth).laid_out(
+                name,
+                parent.offset + offset as u64,
+                parent.stride,
+            )
         }))
     }
 }
@@ -173,12 +178,11 @@ fn check_starts(starts: &Arc<Node>, count: usize) -> Result<()> {
     let Some(values) = starts.given_rows() else { return Ok(()) };
     let mut previous = 0;
     for (row, bytes) in values.bytes().chunks(values.stride).take(rows.len as usize).enumerate() {
-        let word = format.element_type.word_of(bytes);
-        let start = if format.element_type.is_signed() { i64::from(word as i32) } else { i64::from(word) };
+        let start = format.element_type.read(bytes);
         let reason = match start {
             _ if row == 0 && start != 0 => format!("the first start is {start}, not 0"),
             _ if start < previous => format!("the starts fall from {previous} to {start} in row {row}"),
-            _ if start as u64 > count as u64 => format!("the start {start} in row {row} exceeds the count"),
+            _ if start > count as i128 => format!("the start {start} in row {row} exceeds the count"),
             _ => {
                 previous = start;
                 continue;

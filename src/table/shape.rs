@@ -51,6 +51,8 @@ impl Rows {
         if self.constant || other.constant {
             return Ok(if self.constant { other } else { self });
         }
+        let is_one = |rows: Self| rows.len == 1 && rows.limit.is_none();
+        let one_row = (is_one(self) || is_one(other)).then_some("; to use one row for all, call broadcast() on it");
         let limit = match (self.limit, other.limit) {
             (one, other) if one == other => one,
             // As in any operation, a view's count limits the other views too.
@@ -58,10 +60,18 @@ impl Rows {
             (Some(Limit::Word(_)), Some(Limit::Word(_))) => {
                 return Err(Error::invalid("the operands are limited by different counts"));
             }
-            _ => return Err(Error::invalid("the operands are not filtered by the same mask")),
+            _ => {
+                let advice = one_row.unwrap_or("; equal masks are not enough, so make one and use it for all");
+                return Err(Error::invalid(format!("the operands are not filtered by the same mask{advice}")));
+            }
         };
         if self.len != other.len {
-            return Err(Error::invalid(format!("the lengths {} and {} differ", self.len, other.len)));
+            return Err(Error::invalid(format!(
+                "the lengths {} and {} differ{}",
+                self.len,
+                other.len,
+                one_row.unwrap_or("")
+            )));
         }
         Ok(Self { limit, ..self })
     }
@@ -75,6 +85,15 @@ impl Rows {
 impl Shape {
     /// That of a GPU-side length.
     pub const COUNT: Self = Self { format: Format::of::<u32>(), rows: Rows::CONSTANT };
+
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The same numbers as are stored, in at least 32 bits each.
+    pub fn widened(self) -> Self {
+        self.with_format(Format::new(self.format.element_type.widened(), self.format.size))
+    }
 }
 
 impl fmt::Display for Shape {

@@ -4,9 +4,10 @@
 //! has a step of [`Work::Further`] for each of the others.
 
 use super::calls::formula::{Formula, Glsl};
-use super::format::ElementType::F32;
+use super::element::ElementType::F32;
 use super::shape::Shape;
 use super::stored::Stored;
+use crate::graph::Explain;
 
 pub(super) struct Step {
     pub work: Work,
@@ -20,7 +21,7 @@ pub(super) struct Step {
 pub(super) enum Work {
     /// Its rows are there before the expression runs.
     Given,
-    /// A constant from the CPU, as one word for each lane.
+    /// A constant from the CPU, as the words of each lane.
     Literal(Vec<u32>),
     /// What a kernel computes row by row.
     Map(Formula),
@@ -45,6 +46,8 @@ pub(super) enum Pass {
     Scan,
     /// The sum of each operand, which is a column.
     Sums,
+    /// The sum of one column of integers, as three words.
+    WideSum,
     /// The minimum of the first operand, the maximum of the second, and so on. Each is a column.
     Extents,
 }
@@ -54,7 +57,7 @@ impl Pass {
     pub fn shared_operands(self) -> Option<usize> {
         match self {
             Self::Compact => Some(1),
-            Self::Scan | Self::Sums | Self::Extents => None,
+            Self::Scan | Self::Sums | Self::WideSum | Self::Extents => None,
         }
     }
 }
@@ -92,6 +95,15 @@ impl Step {
         let sizes = self.row_operands().iter().map(|&operand| steps[operand].shape.format.size);
         let lanes = sizes.fold(self.shape.format.size, usize::max);
         let text = if let Glsl::Custom(custom) = glsl { custom.expression.len() / 4 } else { 0 };
-        text + lanes * if self.shape.format.element_type == F32 { cost.floats } else { cost.integers }
+        // Dividing 64 bits takes as many turns of a loop, of which lavapipe has only so many.
+        let is_wide = |step: &Self| step.shape.format.element_type.words() > 1;
+        let has_wide = is_wide(self) || self.operands.iter().any(|&operand| is_wide(&steps[operand]));
+        let each = if self.shape.format.element_type == F32 { cost.floats } else { cost.integers };
+        text + lanes * each * if has_wide { 6 } else { 1 }
+    }
+
+    /// What the run's error says, if this step can fail.
+    pub fn explain(&self) -> Option<Explain> {
+        if let Work::Map(formula) = &self.work { formula.glsl.explain() } else { None }
     }
 }

@@ -28,6 +28,8 @@ pub struct Vector {
     pub(super) chunks: Vec<Buffer<u8>>,
     /// There if the shape has a limit.
     pub(super) count: Option<Buffer<u32>>,
+    /// Whether an evaluation made its buffer, which then never changes.
+    pub(super) is_snapshot: bool,
 }
 
 impl Vector {
@@ -68,6 +70,7 @@ impl Vector {
             stride,
             chunks,
             count: None,
+            is_snapshot: false,
         })
     }
 
@@ -102,14 +105,14 @@ impl Vector {
         &self.chunks
     }
 
-    /// The one word that holds the length of a filtered table. Rows past that are undefined.
+    /// The one word that holds the length of a filtered table. Rows past that are zeros.
     pub fn count(&self) -> Option<&Buffer<u32>> {
         self.count.as_ref()
     }
 
     /// The rows' bytes as elements of `T`, to bind to an import. Nothing is converted, and `T` need
     /// not match the [format](Self::format). If `T` is one word and the rows end within a word,
-    /// the rest of that is included, and is undefined.
+    /// the rest of that is included, which in a result is zeros.
     ///
     /// # Errors
     /// If there is more than one chunk, or the rows are not packed or are no whole number of `T`.

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 
 use super::construct::limited;
 use super::describe::blame;
-use super::format::{ElementType, Format, Row};
+use super::element::ElementType;
+use super::format::{Format, Row};
 use super::handle::Table;
 use super::layout::Layout;
 use super::lower::{Lowering, Purpose};

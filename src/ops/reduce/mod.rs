@@ -1,8 +1,10 @@
 //! [`Reduce`].
 
 mod passes;
+mod wide;
 
 use self::passes::Passes;
+pub(crate) use self::wide::wide_sum;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
 use crate::error::Result;
 use crate::graph::{Arguments, Graph, Operation, View};

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::custom::Custom;
-use crate::table::format::ElementType;
+use crate::graph::Explain;
+use crate::table::element::ElementType;
 
 /// One step of a kernel, with the types settled.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(in crate::table) struct Formula {
     pub conversion: Conversion,
     pub cost: Cost,
@@ -24,8 +25,8 @@ pub(in crate::table) enum Conversion {
     Choice(ElementType),
     /// A `bool` for each: whether it is nonzero.
     Truths,
-    /// Two sides that are in the same order as the exact values.
-    Comparable,
+    /// One value for both: `LESS`, `EQUAL`, `GREATER`, or 0 if either is NaN.
+    Order,
 }
 
 /// About how many scalar steps one lane adds to a kernel, which is what compiling takes time for.
@@ -35,13 +36,18 @@ pub(in crate::table) struct Cost {
     pub integers: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(in crate::table) enum Glsl {
-    /// An expression for each lane. `$0`, `$1` and `$2` are the operands' elements, and `$T` is their
-    /// type, widened to 32 bits. Its value wraps to the result's width.
+    /// An expression for each lane. `$0`, `$1` and `$2` are the operands' elements, `$T` is their
+    /// type and `$R` the result's, both widened to 32 bits. Its value wraps to the result's width.
     Each(&'static str),
     /// Such an expression, and one that combines its values from the first lane to the last.
     Folded(&'static str, &'static str),
+    /// Such an expression of one lane, which fails the run where the check says so.
+    Checked(&'static str, Check),
+    /// The first operand as `u32`. It fails the run unless it is the starts of segments among so
+    /// many rows. The last operand is the same table.
+    Starts(u32),
     /// All lanes of all operands.
     Joined,
     Columns(Arc<[usize]>),
@@ -54,8 +60,16 @@ pub(in crate::table) enum Glsl {
     },
     /// The row of the last operand that the first one numbers.
     Gather,
-    /// The last row of the operand that is at most this row's number, and the difference.
+    /// The last row of the operand that is at most this row's number, and the difference. It fails
+    /// the run if a GPU-side length leaves no rows.
     Search,
+}
+
+#[derive(Clone)]
+pub(in crate::table) struct Check {
+    /// A `bool`, written as in [`Glsl::Each`].
+    pub fails: &'static str,
+    pub explain: Explain,
 }
 
 impl Cost {
@@ -69,11 +83,31 @@ impl Cost {
 }
 
 impl Glsl {
+    /// The message, if it can fail the run.
+    pub fn explain(&self) -> Option<Explain> {
+        match *self {
+            Self::Checked(_, ref check) => Some(check.explain.clone()),
+            Self::Starts(count) => Some(Arc::new(move |[row, start]| {
+                let found = if start == u32::MAX {
+                    format!("row {row} is out of range")
+                } else {
+                    format!("row {row} holds {start}")
+                };
+                format!(
+                    "the starts of segmented_map must begin at 0, never fall and not exceed {count}, but {found}; \
+                     for segments of given lengths, they are lengths.cumsum() - lengths"
+                )
+            })),
+            Self::Search => Some(Arc::new(|_| "segmented_map was given no starts".to_owned())),
+            _ => None,
+        }
+    }
+
     /// Whether it reads its last operand in any order, rather than row by row.
     pub fn looks_up(&self) -> bool {
         match self {
-            Self::Gather | Self::Search => true,
-            Self::Each(_) | Self::Folded(..) | Self::Joined | Self::Columns(_) => false,
+            Self::Gather | Self::Search | Self::Starts(_) => true,
+            Self::Each(_) | Self::Folded(..) | Self::Checked(..) | Self::Joined | Self::Columns(_) => false,
             Self::Norm | Self::Fround | Self::Custom(_) | Self::Sequence { .. } => false,
         }
     }

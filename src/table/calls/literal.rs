@@ -1,58 +1,104 @@
 //! The type that a literal takes in a call.
 
+use std::ops::RangeInclusive;
+
 use crate::error::{Error, Result};
-use crate::table::format::ElementType::{self, F32};
+use crate::table::element::ElementType::{self, F32, F64, I32, I64, U32, U64};
 
 /// A number or a row of numbers, as the user wrote it.
 #[derive(Clone, Debug)]
-pub(in crate::table) struct Literal {
-    /// Its own 32-bit type.
-    pub own: ElementType,
-    /// f64 holds them exactly.
-    pub values: Vec<f64>,
+pub(in crate::table) enum Literal {
+    Integers(Vec<i128>),
+    Floats(Vec<f64>),
 }
 
 /// How a call types its literals.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::table) enum Literals {
-    /// An integer takes the tables' type, and wraps to it.
-    Wrapping,
-    /// An integer takes the tables' type, and is clamped to it.
-    Clamped,
     /// An integer takes the tables' type, which must hold it.
     Fitting,
-    /// It keeps its value beside integers.
+    /// The same, or an unsigned type holds its magnitude.
+    Wrapping,
+    /// An integer takes the narrowest type that holds it and the tables'.
+    Widening,
+    /// It keeps its value, except that a float beside f32 is the nearest f32.
     Compared,
-    /// It keeps its value.
-    Id,
+    Exact,
     Float,
 }
 
-impl Literals {
-    /// The type of `literal` beside tables that promote to `tables`, and its bytes in that.
-    pub fn typed(self, literal: &Literal, tables: ElementType) -> Result<(ElementType, Vec<u8>)> {
-        let element_type = match self {
-            Self::Wrapping | Self::Clamped | Self::Fitting if literal.own != F32 => tables,
-            Self::Compared if tables != F32 => literal.own,
-            Self::Id => literal.own,
-            Self::Wrapping | Self::Clamped | Self::Fitting | Self::Compared | Self::Float => F32,
-        };
-        let mut bytes = Vec::new();
-        for &value in &literal.values {
-            let word = if element_type == F32 { (value as f32).to_bits() } else { self.fitted(value, element_type)? };
-            bytes.extend(&word.to_le_bytes()[..element_type.bytes()]);
+impl Literal {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Integers(values) => values.len(),
+            Self::Floats(values) => values.len(),
         }
-        Ok((element_type, bytes))
     }
 
-    fn fitted(self, value: f64, element_type: ElementType) -> Result<u32> {
-        let (value, (least, greatest)) = (value as i64, element_type.bounds());
+    pub fn integers(&self) -> &[i128] {
+        if let Self::Integers(values) = self { values } else { &[] }
+    }
+
+    /// Integers wrap to `to`, and a float needs a float type.
+    pub fn bytes(&self, to: ElementType) -> Vec<u8> {
+        let bits = |at: usize| match (self, to) {
+            (Self::Integers(values), F32) => (values[at] as f32).to_bits().into(),
+            (Self::Integers(values), F64) => (values[at] as f64).to_bits(),
+            (Self::Integers(values), _) => values[at] as u64,
+            (Self::Floats(values), F64) => values[at].to_bits(),
+            (Self::Floats(values), _) => (values[at] as f32).to_bits().into(),
+        };
+        (0..self.len()).flat_map(|at| bits(at).to_le_bytes().into_iter().take(to.bytes())).collect()
+    }
+
+    /// Whether f32 has each of its values.
+    fn suits_f32(&self) -> bool {
         match self {
-            Self::Clamped => Ok(value.clamp(least, greatest) as u32),
-            Self::Fitting if !(least..=greatest).contains(&value) => {
-                Err(Error::invalid(format!("{value} does not fit {element_type}; cast the table first")))
+            Self::Integers(values) => values.iter().all(|&value| value as f32 as i128 == value),
+            Self::Floats(values) => values.iter().all(|&value| f64::from(value as f32) == value || value.is_nan()),
+        }
+    }
+}
+
+/// From the least of `values` and 0 to the greatest.
+pub(in crate::table) fn span_of<'a>(values: impl IntoIterator<Item = &'a i128>) -> RangeInclusive<i128> {
+    values.into_iter().fold(0..=0, |span, value| *value.min(span.start())..=*value.max(span.end()))
+}
+
+impl Literals {
+    /// The type of `literal` beside tables that promote to `tables`. `all` spans the call's integer literals.
+    pub fn type_of(
+        self,
+        literal: &Literal,
+        all: &RangeInclusive<i128>,
+        tables: Option<ElementType>,
+    ) -> Result<ElementType> {
+        let (own, integers) = (span_of(literal.integers()), tables.filter(|tables| !tables.is_float()));
+        let first_to_hold = |types: &[ElementType], spans: &[&RangeInclusive<i128>]| {
+            let found = types.iter().copied().find(|wide| spans.iter().all(|span| wide.holds(span)));
+            found.ok_or_else(|| Error::invalid(format!("no integer type holds all of {spans:?}; cast the table first")))
+        };
+        match (self, literal, integers) {
+            (Self::Compared, Literal::Floats(_), _) if tables == Some(F32) => Ok(F32),
+            (Self::Compared | Self::Exact, Literal::Floats(_), _) => Ok(if literal.suits_f32() { F32 } else { F64 }),
+            (Self::Compared, _, None) if tables == Some(F32) && literal.suits_f32() => Ok(F32),
+            (Self::Compared, _, Some(tables)) if tables.widened().holds(&own) => Ok(tables.widened()),
+            (Self::Compared | Self::Exact, ..) => first_to_hold(&[I32, U32, I64, U64], &[&own]),
+
+            (Self::Widening, ..) if tables == Some(F64) => Ok(F64),
+            (Self::Widening, Literal::Integers(_), _) if tables.is_none() => {
+                first_to_hold(&[I32, U32, I64, U64], &[all])
             }
-            Self::Wrapping | Self::Fitting | Self::Compared | Self::Id | Self::Float => Ok(value as u32),
+            (Self::Float, ..) | (_, Literal::Floats(_), _) | (_, _, None) => Ok(F32),
+            (Self::Widening, _, Some(tables)) => first_to_hold(&ElementType::INTEGERS, &[&tables.range(), all]),
+            (Self::Fitting | Self::Wrapping, _, Some(tables)) => {
+                let is_magnitude = self == Self::Wrapping && !tables.is_signed();
+                let fits = |value: &&i128| tables.range().contains(&if is_magnitude { value.abs() } else { **value });
+                match literal.integers().iter().find(|value| !fits(value)) {
+                    Some(value) => Err(Error::invalid(format!("{value} does not fit {tables}; cast the table first"))),
+                    None => Ok(tables),
+                }
+            }
         }
     }
 }

@@ -6,16 +6,17 @@ pub(super) mod custom;
 pub(super) mod formula;
 pub(super) mod literal;
 pub(super) mod rule;
+pub(super) mod typing;
 
 use std::sync::Arc;
 
 use self::custom::Custom;
 use self::formula::{Cost, Glsl};
-use self::literal::Literals::{Clamped, Compared, Fitting, Float, Id, Wrapping};
+use self::literal::Literals::{Compared, Exact, Fitting, Float, Widening, Wrapping};
 use self::rule::Gives::{Is, Kept, Same, Truth};
-use self::rule::Takes::{As, Choice, Comparable, Doubles, Floats, Moved, Named, Numbers, Truths, Widened};
 use self::rule::{Gives, Length, Passes, Rule, Size, call};
-use super::format::ElementType::{self, F32, I32, U32};
+use self::typing::Takes::{As, Choice, Comparable, Doubles, Floats, Moved, Named, Numbers, Truths, Values, Widened};
+use super::element::ElementType::{self, F32, I32, U32};
 
 macro_rules! calls {
     ($($call:ident $(($($setting:ident: $type:ty),*))? => $rule:expr;)*) => {
@@ -40,38 +41,37 @@ calls! {
     Add => call("add", Numbers, Wrapping, Same).each(CHEAP, "add_$T($0, $1)");
     Subtract => call("subtract", Numbers, Wrapping, Same).each(CHEAP, "subtract_$T($0, $1)");
     Multiply => call("multiply", Numbers, Wrapping, Same).each(CHEAP, "multiply_$T($0, $1)");
-    Divide => call("divide", Numbers, Fitting, Same).each(CHEAP.integers(4), "divide_$T($0, $1)");
+    Divide => call("divide", Numbers, Fitting, Same).each(Cost::of(10).integers(4), "divide_$T($0, $1)");
     Abs => call("abs", Numbers, Fitting, Same).each(CHEAP, "abs_$T($0)");
-    Minimum => call("minimum", Numbers, Clamped, Same).each(CHEAP, "minimum_$T($0, $1)");
-    Maximum => call("maximum", Numbers, Clamped, Same).each(CHEAP, "maximum_$T($0, $1)");
+    Minimum => call("minimum", Numbers, Fitting, Same).each(CHEAP, "minimum_$T($0, $1)");
+    Maximum => call("maximum", Numbers, Fitting, Same).each(CHEAP, "maximum_$T($0, $1)");
 
-    Sqrt => call("sqrt", Floats, Float, Same).each(Cost::of(3), "sqrt_f32($0)");
-    Sin => call("sin", Floats, Float, Same).each(Cost::of(3), "sin_f32($0)");
-    Cos => call("cos", Floats, Float, Same).each(Cost::of(3), "cos_f32($0)");
-    Tan => call("tan", Floats, Float, Same).each(Cost::of(3), "tan_f32($0)");
-    Exp => call("exp", Floats, Float, Same).each(Cost::of(3), "exp_f32($0)");
-    Log => call("log", Floats, Float, Same).each(Cost::of(3), "log_f32($0)");
-    Pow => call("pow", Floats, Float, Same).each(Cost::of(16), "pow_f32($0, $1)");
+    Sqrt => call("sqrt", Floats, Float, Same).each(Cost::of(8), "sqrt_f32($0)");
+    Sin => call("sin", Floats, Float, Same).each(Cost::of(24), "sin_f32($0)");
+    Cos => call("cos", Floats, Float, Same).each(Cost::of(24), "cos_f32($0)");
+    Tan => call("tan", Floats, Float, Same).each(Cost::of(36), "tan_f32($0)");
+    Exp => call("exp", Floats, Float, Same).each(Cost::of(12), "exp_f32($0)");
+    Log => call("log", Floats, Float, Same).each(Cost::of(12), "log_f32($0)");
+    Pow => call("pow", Floats, Float, Same).each(Cost::of(80), "pow_f32($0, $1)");
 
-    Lt => call("lt", Comparable, Compared, Truth).each(CHEAP, "uint($0 < $1)");
-    Le => call("le", Comparable, Compared, Truth).each(CHEAP, "uint($0 <= $1)");
-    Gt => call("gt", Comparable, Compared, Truth).each(CHEAP, "uint($0 > $1)");
-    Ge => call("ge", Comparable, Compared, Truth).each(CHEAP, "uint($0 >= $1)");
-    Eq => call("eq", Comparable, Compared, Truth).each(CHEAP, "uint($0 == $1)");
-    // GLSL does not say what `!=` makes of NaN.
-    Ne => call("ne", Comparable, Compared, Truth).each(CHEAP, "uint($0 == $1) ^ 1u");
-    And => call("and", Truths, Float, Truth).each(CHEAP, "uint($0) & uint($1)");
-    Or => call("or", Truths, Float, Truth).each(CHEAP, "uint($0) | uint($1)");
-    Not => call("not", Truths, Float, Truth).each(CHEAP, "uint(!$0)");
-    Select => call("select", Choice, Float, Same).each(CHEAP, "$0 ? $1 : $2").size(Size::Branches);
+    Lt => call("lt", Comparable, Compared, Truth).each(CHEAP, "uint($0 == LESS)");
+    Le => call("le", Comparable, Compared, Truth).each(CHEAP, "uint(($0 & (LESS | EQUAL)) != 0u)");
+    Gt => call("gt", Comparable, Compared, Truth).each(CHEAP, "uint($0 == GREATER)");
+    Ge => call("ge", Comparable, Compared, Truth).each(CHEAP, "uint($0 >= EQUAL)");
+    Eq => call("eq", Comparable, Compared, Truth).each(CHEAP, "uint($0 == EQUAL)");
+    Ne => call("ne", Comparable, Compared, Truth).each(CHEAP, "uint($0 != EQUAL)");
+    And => call("and", Truths, Exact, Truth).each(CHEAP, "uint($0) & uint($1)");
+    Or => call("or", Truths, Exact, Truth).each(CHEAP, "uint($0) | uint($1)");
+    Not => call("not", Truths, Exact, Truth).each(CHEAP, "uint(!$0)");
+    Select => call("select", Choice, Widening, Same).each(CHEAP, "$0 ? $1 : $2").size(Size::Branches);
     Cast(to: ElementType) => call("cast", As(*to), Float, Same).each(CHEAP, "$0").showing(to);
 
-    Dot => call("dot", Floats, Float, Same).folded(Cost::of(2), "multiply_$T($0, $1)", "add_$T($0, $1)");
-    EqualAll => call("equal_all", Comparable, Compared, Truth).folded(Cost::of(2), "uint($0 == $1)", "$0 & $1");
-    Norm => call("norm", Floats, Float, Same).fused(Cost::of(2), Glsl::Norm).size(Size::Exactly(1));
-    Fround => call("fround", Doubles, Float, Is(F32)).fused(Cost::of(40), Glsl::Fround);
-    Interleave => call("interleave", Numbers, Float, Same).fused(CHEAP, Glsl::Joined).size(Size::Total);
-    Swizzle(columns: Arc<[usize]>) => call("swizzle", Moved(None), Float, Kept(0))
+    Dot => call("dot", Widened, Widening, Same).folded(Cost::of(2), "multiply_$T($0, $1)", "add_$T($0, $1)");
+    EqualAll => call("equal_all", Comparable, Compared, Truth).folded(Cost::of(2), "uint($0 == EQUAL)", "$0 & $1");
+    Norm => call("norm", Floats, Float, Same).fused(Cost::of(6), Glsl::Norm).size(Size::Exactly(1));
+    Fround => call("fround", Doubles, Float, Is(F32)).fused(Cost::of(20), Glsl::Fround).size(Size::Doubled);
+    Interleave => call("interleave", Values, Widening, Same).fused(CHEAP, Glsl::Joined).size(Size::Total);
+    Swizzle(columns: Arc<[usize]>) => call("swizzle", Moved, Float, Kept(0))
         .fused(Cost::of(0), Glsl::Columns(columns.clone()))
         .size(Size::Columns(columns.clone()))
         .showing(format_args!("{columns:?}"));
@@ -85,22 +85,22 @@ calls! {
         .size(Size::Exactly(1))
         .length(Length::Steps { count: *count, step: *step })
         .showing(format_args!("{count}, {start}, {step}"));
-    SegmentedMap(count: usize) => call("segmented_map", Moved(None), Float, Is(U32))
+    SegmentedMap(count: usize) => call("segmented_map", Moved, Float, Is(U32))
         .fused(Cost::of(20), Glsl::Search)
         .size(Size::Exactly(2))
         .length(Length::Segments(*count))
         .showing(count);
     // Of the ids, and then the source.
-    Gather => call("gather", Moved(Some(1)), Id, Kept(1))
+    Gather => call("gather", Moved, Exact, Kept(1))
         .fused(Cost::of(2), Glsl::Gather)
         .size(Size::Of(1))
         .length(Length::Ids);
 
-    Filter => call("filter", Moved(Some(0)), Float, Kept(0))
+    Filter => call("filter", Moved, Float, Kept(0))
         .passes(Passes::Filter)
         .size(Size::Of(0))
         .length(Length::Masked);
-    Extent => call("extent", Moved(None), Float, Kept(0))
+    Extent => call("extent", Moved, Float, Kept(0))
         .passes(Passes::Extent)
         .size(Size::Exactly(2))
         .length(Length::Columns);

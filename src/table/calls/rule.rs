@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::custom::Custom;
 use super::formula::{Conversion, Cost, Glsl};
 use super::literal::Literals;
+use super::typing::Takes;
 use crate::error::{Error, Result};
-use crate::table::format::ElementType::{self, F32, U32};
+use crate::table::element::ElementType::{self, U32};
 use crate::table::format::Format;
 use crate::table::shape::{Limit, Rows, Shape, next_serial};
 
@@ -17,28 +17,10 @@ pub(in crate::table) struct Rule {
     pub settings: Option<String>,
     pub takes: Takes,
     pub literals: Literals,
-    gives: Gives,
+    pub gives: Gives,
     size: Size,
     length: Length,
     pub method: Method,
-}
-
-/// The types of the operands, and the type that the call works in.
-pub(in crate::table) enum Takes {
-    /// The promoted type.
-    Numbers,
-    /// The promoted type, of at least 32 bits.
-    Widened,
-    Floats,
-    As(ElementType),
-    /// A condition, and then the promoted type.
-    Choice,
-    Comparable,
-    Truths,
-    /// The elements as they are stored. The operand that is named here may hold f64.
-    Moved(Option<usize>),
-    Doubles,
-    Named(Arc<Custom>),
 }
 
 /// The result's type.
@@ -61,6 +43,7 @@ pub(in crate::table) enum Size {
     /// The larger of the operands after the first. Each operand has that size, or size 1.
     Branches,
     Total,
+    Doubled,
     Columns(Arc<[usize]>),
     Of(usize),
     Exactly(usize),
@@ -149,39 +132,13 @@ impl Rule {
         let format = match (&self.gives, conversion) {
             (Gives::Same, Conversion::To(same) | Conversion::Choice(same)) => Format::new(same, size),
             (Gives::Same, Conversion::None) => operands[0].format.resized(size),
-            (Gives::Same, Conversion::Truths | Conversion::Comparable) | (Gives::Truth, _) => Format::new(U32, size),
+            (Gives::Same, Conversion::Truths | Conversion::Order) | (Gives::Truth, _) => Format::new(U32, size),
             (Gives::Is(element_type), _) => Format::new(*element_type, size),
             (Gives::Kept(operand), _) => operands[*operand].format.resized(size),
             (Gives::Declared(format), _) => *format,
         };
         format.check()?;
         Ok(Shape { format, rows: self.length.of(operands, serials)? })
-    }
-}
-
-impl Takes {
-    pub fn conversion(&self, operands: &[Shape]) -> Result<Conversion> {
-        let without_doubles = |moved: Option<usize>, conversion| {
-            let computes = operands.iter().enumerate().any(|(at, shape)| shape.format.doubles && Some(at) != moved);
-            require(!computes, "f64 data must go through fround first; for f32 data, write 1.0f32 rather than 1.0")?;
-            Ok(conversion)
-        };
-        match self {
-            Self::Numbers => without_doubles(None, Conversion::To(promoted(operands))),
-            Self::Widened => without_doubles(None, Conversion::To(promoted(operands).widened())),
-            Self::Floats => without_doubles(None, Conversion::To(F32)),
-            Self::As(to) => without_doubles(None, Conversion::To(*to)),
-            Self::Choice => without_doubles(None, Conversion::Choice(promoted(&operands[1..]))),
-            Self::Comparable => without_doubles(None, Conversion::Comparable),
-            Self::Truths => without_doubles(None, Conversion::Truths),
-            Self::Moved(moved) => without_doubles(*moved, Conversion::None),
-            Self::Doubles => {
-                let format = operands[0].format;
-                let doubles = format.value_type() == U32 && format.size.is_multiple_of(2);
-                require(doubles, "the table must hold f64 data, as pairs of u32").map(|()| Conversion::None)
-            }
-            Self::Named(custom) => custom.check().map(|()| Conversion::None),
-        }
     }
 }
 
@@ -203,6 +160,7 @@ impl Size {
                 Some(column) => Err(Error::invalid(format!("there is no column {column}"))),
                 None => Ok(columns.len()),
             },
+            Self::Doubled => Ok(2 * sizes[0]),
             Self::Of(operand) => Ok(sizes[*operand]),
             Self::Exactly(size) => Ok(*size),
         }
@@ -217,7 +175,10 @@ impl Length {
             Self::Steps { count, step } => require(step != 0, "the step is 0").and(Rows::exactly(count as u64)),
             Self::Segments(count) => {
                 let Shape { format, rows } = operands[0];
-                require(format.value_type() != F32 && format.size == 1, "the starts must be one column of integers")?;
+                require(
+                    !format.value_type().is_float() && format.size == 1,
+                    "the starts must be one column of integers",
+                )?;
                 require(rows.len > 0, "there are no starts").and(Rows::exactly(count as u64))
             }
             Self::Ids => require(operands[0].format.size == 1, "the ids must have size 1").map(|()| operands[0].rows),
@@ -238,10 +199,6 @@ impl Length {
     }
 }
 
-pub(in crate::table) fn promoted(operands: &[Shape]) -> ElementType {
-    operands.iter().map(|shape| shape.format.value_type()).reduce(ElementType::promoted_with).unwrap_or(F32)
-}
-
-fn require(holds: bool, otherwise: &str) -> Result<()> {
+pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }

@@ -3,8 +3,8 @@
 use super::{Lowering, schedule};
 use crate::error::Result;
 use crate::graph::{Elements, Extent, Flags, Graph, Range, View};
-use crate::ops::{Compact, Reduce, Scalar, Scan};
-use crate::table::format::ElementType;
+use crate::ops::{Compact, Reduce, Scalar, Scan, wide_sum};
+use crate::table::element::ElementType;
 use crate::table::shader;
 use crate::table::shape::Rows;
 use crate::table::step::{Pass, Work};
@@ -33,6 +33,7 @@ impl Lowering<'_> {
             Work::Pass(Pass::Compact) => self.add_compact(batch),
             Work::Pass(Pass::Scan) => self.add_columns(batch[0], Combine::Scan),
             Work::Pass(Pass::Sums) => self.add_columns(batch[0], Combine::Sum),
+            Work::Pass(Pass::WideSum) => self.add_wide_sum(batch[0]),
             Work::Pass(Pass::Extents) => self.add_columns(batch[0], Combine::Extent),
             Work::Reinterpret { offset, stride } => {
                 let (bytes, shape) = (self.place_of(step.operands[0]), step.shape);
@@ -87,11 +88,18 @@ impl Lowering<'_> {
             ElementType::F32 => add_combined::<f32>,
             ElementType::I32 => add_combined::<i32>,
             ElementType::U32 => add_combined::<u32>,
-            ElementType::U8 | ElementType::I8 | ElementType::U16 | ElementType::I16 => {
-                unreachable!("the built-in operations are given words")
-            }
+            other => unreachable!("the built-in operations are given words, not {other}"),
         };
         add(self.graph, combine, columns, results)
+    }
+
+    /// No result is stored straight from such a sum, so its place is this pass's to choose.
+    fn add_wide_sum(&mut self, pass: usize) -> Result<()> {
+        let column = self.steps[pass].operands[0];
+        let (input, is_signed) = (self.input(column), self.steps[column].shape.format.element_type.is_signed());
+        let sum = wide_sum(self.graph, &input, is_signed)?;
+        self.steps[pass].stored = Some(Stored::in_range(sum, 0, sum.bytes, self.steps[pass].shape.format, 1)?);
+        Ok(())
     }
 
     /// Writes the number of `rows` to `word`. A GPU-side length may exceed the capacity.

@@ -11,7 +11,8 @@ use crate::table::calls::custom::MAX_OPERANDS;
 use crate::table::calls::formula::{Conversion, Cost, Formula, Glsl};
 use crate::table::calls::rule::{Method, Passes};
 use crate::table::describe;
-use crate::table::format::{ElementType, Format};
+use crate::table::element::ElementType;
+use crate::table::format::Format;
 use crate::table::node::{Content, Node};
 use crate::table::shape::{Limit, Rows, Shape};
 use crate::table::step::{Pass, Work};
@@ -23,7 +24,9 @@ impl Lowering<'_> {
         let own = |step| Lowered { step, origin: (step, 0) };
         if let Some(given) = node.given().filter(|_| rows.constant) {
             let elements = given.bytes().chunks(format.element_type.bytes()).take(format.size);
-            let words = elements.map(|bytes| format.element_type.word_of(bytes)).collect();
+            let words_of =
+                |number: i128| [number as u32, (number >> 32) as u32].into_iter().take(format.element_type.words());
+            let words = elements.flat_map(|bytes| words_of(format.element_type.read(bytes))).collect();
             return Ok(own(self.push(Work::Literal(words), Vec::new(), node.shape)));
         }
         let stored = match content {
@@ -31,10 +34,7 @@ impl Lowering<'_> {
             Content::Borrowed(vector) | Content::Evaluated(vector) => self.vector_rows(node, &vector)?,
             Content::View(view) => self.view_rows(node, &view)?,
             Content::Shared(parent, further) => return self.share(node, &parent, further),
-            Content::Call(call, operands) => {
-                let operands = operands.iter().map(|operand| self.lowered[&operand.serial].step).collect();
-                return Ok(own(self.call(&call, operands, node.shape)?));
-            }
+            Content::Call(call, operands) => return self.call(node, &call, &operands).map(own),
             Content::Destroyed => return Err(describe::destroyed(node)),
         };
         Ok(own(self.given(node.shape, stored)))
@@ -62,16 +62,33 @@ impl Lowering<'_> {
         Ok(Lowered { step, origin })
     }
 
-    fn call(&mut self, call: &Call, mut operands: Vec<usize>, shape: Shape) -> Result<usize> {
+    fn call(&mut self, node: &Node, call: &Call, nodes: &[Arc<Node>]) -> Result<usize> {
+        let mut operands: Vec<_> = nodes.iter().map(|operand| self.lowered[&operand.serial].step).collect();
+        match call.rule().method {
+            Method::Passes(Passes::Filter) => Ok(self.filter(operands[0], operands[1], node.shape)),
+            Method::Passes(Passes::Extent) => Ok(self.extent(operands[0], node.shape)),
+            Method::Passes(Passes::Sum) => self.sum(node, &nodes[0], operands[0]),
+            Method::Passes(Passes::Cumsum) => self.cumsum(node, &nodes[0], operands[0]),
+            Method::Fused(_, glsl) => {
+                if matches!(glsl, Glsl::Search) && nodes[0].given_rows().is_none() {
+                    operands[0] = self.checked_starts(operands[0], node.shape.rows.len);
+                }
+                self.fused_call(call, operands, node.shape)
+            }
+        }
+    }
+
+    fn checked_starts(&mut self, starts: usize, count: u32) -> usize {
+        let shape = Shape { rows: Rows { constant: false, ..self.steps[starts].shape.rows }, ..Shape::COUNT };
+        let whole = self.table_to_look_up(starts);
+        self.fused(Glsl::Starts(count), vec![whole, whole], shape)
+    }
+
+    pub(super) fn fused_call(&mut self, call: &Call, mut operands: Vec<usize>, shape: Shape) -> Result<usize> {
         let rule = call.rule();
+        let Method::Fused(cost, glsl) = rule.method else { unreachable!("{} does not fuse", rule.name) };
         let shapes: Vec<_> = operands.iter().map(|&operand| self.steps[operand].shape).collect();
-        let formula = match rule.method {
-            Method::Fused(cost, glsl) => Formula { conversion: rule.takes.conversion(&shapes)?, cost, glsl },
-            Method::Passes(Passes::Filter) => return Ok(self.filter(operands[0], operands[1], shape)),
-            Method::Passes(Passes::Extent) => return Ok(self.extent(operands[0], shape)),
-            Method::Passes(Passes::Sum) => return self.sum(operands[0], shape),
-            Method::Passes(Passes::Cumsum) => return self.cumsum(operands[0], shape),
-        };
+        let formula = Formula { conversion: rule.takes.conversion(&shapes)?, cost, glsl };
         if let Some(last) = operands.last_mut().filter(|_| formula.glsl.looks_up()) {
             *last = self.table_to_look_up(*last);
         }
@@ -96,7 +113,7 @@ impl Lowering<'_> {
         self.keys.insert(serial, flags);
 
         // Compact moves whole words.
-        let moved = if shape.format.row_bytes().is_multiple_of(4) { shape } else { widened(shape) };
+        let moved = if shape.format.row_bytes().is_multiple_of(4) { shape } else { shape.widened() };
         let rows = if known.rows.constant { rows } else { known.rows };
         let values = self.copied_as(values, Shape { rows, ..moved });
         let values = self.in_memory(values, Stored::is_view);
@@ -105,48 +122,10 @@ impl Lowering<'_> {
         self.copied_as(kept, shape)
     }
 
-    fn extent(&mut self, values: usize, shape: Shape) -> usize {
-        let columns = self.columns(values).into_iter().flat_map(|column| [column; 2]).collect();
-        let [extents] = self.pass(Pass::Extents, columns, [widened(shape)]);
-        self.copied_as(extents, shape)
-    }
-
-    fn sum(&mut self, values: usize, shape: Shape) -> Result<usize> {
-        let columns = self.value_columns(values)?;
-        Ok(self.pass(Pass::Sums, columns, [shape])[0])
-    }
-
-    fn cumsum(&mut self, values: usize, shape: Shape) -> Result<usize> {
-        let column = Shape { format: shape.format.resized(1), ..shape };
-        let columns = self.value_columns(values)?.into_iter();
-        let sums: Vec<_> = columns.map(|values| self.pass(Pass::Scan, vec![values], [column])[0]).collect();
-        if let [only] = sums[..] { Ok(only) } else { self.call(&Call::Interleave, sums, shape) }
-    }
-
     /// Some columns of a step, as they are stored.
-    fn swizzled(&mut self, step: usize, columns: Range<usize>, shape: Shape) -> usize {
+    pub(super) fn swizzled(&mut self, step: usize, columns: Range<usize>, shape: Shape) -> usize {
         let glsl = Glsl::Columns(columns.collect());
         self.push(Work::Map(Formula { conversion: Conversion::None, cost: Cost::of(0), glsl }), vec![step], shape)
-    }
-
-    /// Each column as a view of 32-bit elements, as they are stored.
-    fn columns(&mut self, step: usize) -> Vec<usize> {
-        let shape = self.steps[step].shape;
-        let column = widened(Shape { format: shape.format.resized(1), ..shape });
-        if column == shape {
-            return vec![self.in_memory(step, Stored::is_view)];
-        }
-        (0..shape.format.size).map(|lane| self.swizzled(step, lane..lane + 1, column)).collect()
-    }
-
-    /// Like [`columns`](Self::columns), of the values that the elements stand for.
-    fn value_columns(&mut self, mut step: usize) -> Result<Vec<usize>> {
-        let shape = self.steps[step].shape;
-        if shape.format.normalized {
-            let format = Format::new(ElementType::F32, shape.format.size);
-            step = self.call(&Call::Cast(ElementType::F32), vec![step], Shape { format, ..shape })?;
-        }
-        Ok(self.columns(step))
     }
 
     /// The step in one chunk, and in device memory, because it is read in no order and many times.
@@ -160,7 +139,7 @@ impl Lowering<'_> {
     }
 
     /// The step, or else a copy of it, in memory that `suits`. What is computed is stored packed.
-    fn in_memory(&mut self, step: usize, suits: impl Fn(&Stored) -> bool) -> usize {
+    pub(super) fn in_memory(&mut self, step: usize, suits: impl Fn(&Stored) -> bool) -> usize {
         let known = &self.steps[step];
         match known.work {
             Work::Given if suits(self.place_of(step)) => step,
@@ -169,12 +148,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn copied_as(&mut self, step: usize, shape: Shape) -> usize {
+    pub(super) fn copied_as(&mut self, step: usize, shape: Shape) -> usize {
         if self.steps[step].shape == shape { step } else { self.push(Work::Copy, vec![step], shape) }
     }
-}
-
-/// The same numbers as are stored, in 32 bits each.
-fn widened(shape: Shape) -> Shape {
-    Shape { format: Format::new(shape.format.element_type.widened(), shape.format.size), ..shape }
 }

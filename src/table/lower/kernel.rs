@@ -83,6 +83,10 @@ impl Lowering<'_> {
                     let literals = self.graph.constant("literals", &generated.literals)?.elements;
                     Place::Fixed(literals.range(0, literals.len()).map(|words| (words, 0)))
                 }
+                Bound::Status(step) => {
+                    let explain = self.steps[step].explain().expect("only a step that can fail asks for a status");
+                    Place::Fixed(Some((self.graph.status(move |numbers| explain(numbers))?, 0)))
+                }
                 Bound::Flags(step) => Place::Pieces(self.make_room_for_flags(step, tiling)?),
             })
         };

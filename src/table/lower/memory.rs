@@ -53,8 +53,15 @@ impl Lowering<'_> {
         let options = options.clone().name(name.as_deref().unwrap_or("table")).usage(BufferUsage::VERTEX);
         let buffer = gpu.unfilled_buffer::<u8>(usize::try_from(node.byte_len()).unwrap_or(usize::MAX), &options)?;
         let (range, offset) = self.import(name_of(node), &buffer)?;
+        // Nothing writes the rows past a GPU-side length, or the rest of the last word.
+        let unwritten = match node.shape.rows.limit {
+            Some(_) => range.bytes,
+            None if node.byte_len().is_multiple_of(4) => 0,
+            None => 4,
+        };
+        self.graph.clear_range(Range { offset: range.bytes - unwritten, bytes: unwritten, ..range })?;
         let chunks = vec![vector::read_only(buffer)];
-        let vector = Vector { name, shape: node.shape, stride: node.stride, chunks, count: None };
+        let vector = Vector { name, shape: node.shape, stride: node.stride, chunks, count: None, is_snapshot: true };
         Ok((vector, rows_in(node, range, offset)?))
     }
 

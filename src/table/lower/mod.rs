@@ -1,6 +1,7 @@
 //! From tables to a graph's passes: flatten the expression into steps, order those into phases
 //! and kernels, and add the passes.
 
+mod columns;
 mod emit;
 mod expand;
 mod kernel;

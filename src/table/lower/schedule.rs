@@ -138,6 +138,7 @@ impl<'a> Order<'a> {
         for place in start..end {
             let step = &self.steps[self.list[place]];
             cost += step.cost(self.steps);
+            input_bindings += usize::from(step.explain().is_some());
             for &operand in step.row_operands() {
                 if members.contains(&operand) {
                     if self.last_use[operand] == place {

@@ -1,11 +1,13 @@
 //! A kernel's text as it grows: its values, and the reads that they start from.
 //!
-//! Every value is a `uint`. It holds a float's bits, or an integer extended to 32 bits.
+//! Every value is a `uint`, or for a 64-bit type a `uvec2`. It holds a float's bits, or an integer
+//! extended to 32 bits.
 
 use std::collections::HashMap;
 
 use crate::graph::{Access, Slot};
-use crate::table::format::ElementType;
+use crate::table::element::ElementType;
+use crate::table::format::Format;
 use crate::table::step::{Step, Work};
 use crate::table::stored::Stored;
 
@@ -21,6 +23,8 @@ pub(in crate::table) enum Bound {
     Count(usize),
     /// One bit for each row of the piece.
     Flags(usize),
+    /// Where the step reports a failure.
+    Status(usize),
 }
 
 pub(super) struct Code<'a> {
@@ -32,6 +36,8 @@ pub(super) struct Code<'a> {
     pub once: String,
     pub load: String,
     pub each_row: String,
+    /// What runs last, for the steps that can fail.
+    pub reports: String,
     /// The elements that a row reads ahead, and those that it looks up.
     pub loads: usize,
     pub fetches: usize,
@@ -54,6 +60,7 @@ impl<'a> Code<'a> {
             once: String::new(),
             load: String::new(),
             each_row: String::new(),
+            reports: String::new(),
             loads: 0,
             fetches: 0,
             bound: Vec::new(),
@@ -67,6 +74,11 @@ impl<'a> Code<'a> {
     /// Names the value of a `uint` expression.
     pub fn value(&mut self, expression: String) -> String {
         self.typed_value("uint", expression)
+    }
+
+    /// Names an element of a type.
+    pub fn element_value(&mut self, of: ElementType, expression: String) -> String {
+        self.typed_value(if of.words() == 1 { "uint" } else { "uvec2" }, expression)
     }
 
     pub fn typed_value(&mut self, glsl_type: &str, expression: String) -> String {
@@ -99,6 +111,14 @@ impl<'a> Code<'a> {
         self.for_all_rows(|code| code.value(expression))
     }
 
+    /// Fails the run where the `bool` holds, with a `uvec2` for the message of `step`. A step does so once.
+    pub fn fail_if(&mut self, step: usize, fails: &str, numbers: &str) {
+        let buffer = self.buffer(Bound::Status(step), Access::Update);
+        self.declarations += &format!("DECLARE_CHECK({buffer})\n");
+        self.reports += &format!("    REPORT({buffer})\n");
+        self.value(format!("{buffer}_note({fails}, {numbers})"));
+    }
+
     /// The name of the buffer that holds `bound`.
     pub fn buffer(&mut self, bound: Bound, access: Access) -> String {
         let known = self.bound.iter().position(|known| known.1 == bound);
@@ -122,43 +142,56 @@ impl<'a> Code<'a> {
             return lanes.clone();
         }
         let step = &self.steps[index];
-        let read = |lane: usize| match &step.work {
-            Work::Literal(words) => self.literal(words[lane]),
+        let Format { element_type, size, .. } = step.shape.format;
+        let read = |word: usize| match &step.work {
+            Work::Literal(words) => self.literal(words[word]),
             _ if step.shape.rows.constant => self.for_all_rows(|code| {
-                let element = code.element(Bound::Whole(index), index, "0u", lane);
+                let element = code.word(Bound::Whole(index), index, "0u", word);
                 code.value(element)
             }),
             _ => {
                 let (name, element) =
-                    (format!("loaded[{}]", self.loads), self.element(Bound::Rows(index), index, "row", lane));
+                    (format!("loaded[{}]", self.loads), self.word(Bound::Rows(index), index, "row", word));
                 self.load += &format!("    {name} = {element};\n");
                 self.loads += 1;
                 name
             }
         };
-        let lanes: Vec<_> = (0..step.shape.format.size).map(read).collect();
+        let words: Vec<_> = (0..size * element_type.words()).map(read).collect();
+        let lanes: Vec<_> = words.chunks(element_type.words()).map(joined).collect();
         self.lanes.insert(index, lanes.clone());
         lanes
     }
 
     /// An expression that reads one element of a step's row from memory.
     pub fn element(&mut self, bound: Bound, step: usize, row: &str, lane: usize) -> String {
+        let words = self.steps[step].shape.format.element_type.words();
+        joined(&(0..words).map(|word| self.word(bound, step, row, lane * words + word)).collect::<Vec<_>>())
+    }
+
+    /// The same for one of the words that a kernel holds the row in.
+    pub fn word(&mut self, bound: Bound, step: usize, row: &str, word: usize) -> String {
         let (buffer, stored) = (self.buffer(bound, Access::Read), self.place_of(step));
         let element_type = self.steps[step].shape.format.element_type;
-        let (stride, byte) = (stored.stride(), lane * element_type.bytes());
+        let (stride, byte) = (stored.stride(), word * element_type.bytes().min(4));
         let word = format!("WORD({buffer}, {row} * {}u + {}u)", stride / 4, byte / 4);
         match element_type.bytes() {
-            4 => word,
+            4.. => word,
             _ if stored.is_aligned() => wrap(element_type, &format!("{word} >> {}u", byte % 4 * 8)),
             _ => wrap(element_type, &format!("FROM_BYTE({buffer}, {row} * {stride}u + {byte}u)")),
         }
     }
 }
 
+/// One element, from its words.
+fn joined(words: &[String]) -> String {
+    if let [word] = words { word.clone() } else { format!("uvec2({})", words.join(", ")) }
+}
+
 /// Keeps the low bits of an integer expression that `element_type` has, and extends them.
 pub(super) fn wrap(element_type: ElementType, expression: &str) -> String {
     match (element_type.bits(), element_type.is_signed()) {
-        (32, _) => expression.to_owned(),
+        (32.., _) => expression.to_owned(),
         (bits, true) => format!("uint(bitfieldExtract(int({expression}), 0, {bits}))"),
         (bits, false) => format!("bitfieldExtract({expression}, 0, {bits})"),
     }

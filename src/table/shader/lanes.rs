@@ -1,22 +1,16 @@
 //! What each call computes, lane by lane.
 
 use super::code::{Bound, Code, wrap};
+use super::convert::Lane;
 use crate::graph::Access;
 use crate::table::calls::custom::Custom;
 use crate::table::calls::formula::{Conversion, Formula, Glsl};
-use crate::table::format::ElementType::{self, F32, I32, U32};
+use crate::table::element::ElementType::{self, F32, I32, U32};
 use crate::table::format::Format;
 use crate::table::step::Work;
 
 /// The longest row that a custom expression sees as a vector, rather than an array.
 const MAX_VECTOR_SIZE: usize = 4;
-
-/// One element of an operand.
-#[derive(Clone)]
-struct Lane {
-    name: String,
-    format: Format,
-}
 
 impl Code<'_> {
     /// Adds a fused step, after its operands.
@@ -30,8 +24,8 @@ impl Code<'_> {
         let format = step.shape.format;
         self.constant = step.shape.rows.constant;
         let lanes = match &step.work {
-            Work::Map(formula) => self.map(formula, &rows, step.whole_operands(), format),
-            Work::Flags => vec![self.value(format!("uint({})", truth(&rows[0][0])))],
+            Work::Map(formula) => self.map(index, formula, &rows),
+            Work::Flags => vec![self.value(format!("uint({})", rows[0][0].truth()))],
             Work::Copy => rows[0].iter().map(|lane| self.clamped(lane, format.element_type)).collect(),
             Work::Given | Work::Literal(_) | Work::Reinterpret { .. } | Work::Pass(_) | Work::Further => {
                 unreachable!("a kernel has only steps that fuse")
@@ -41,22 +35,24 @@ impl Code<'_> {
         self.lanes.insert(index, lanes);
     }
 
-    fn map(&mut self, formula: &Formula, rows: &[Vec<Lane>], whole: &[usize], format: Format) -> Vec<String> {
-        let (conversion, to) = (formula.conversion, format.element_type);
+    fn map(&mut self, step: usize, formula: &Formula, rows: &[Vec<Lane>]) -> Vec<String> {
+        let (conversion, whole, to) =
+            (formula.conversion, self.steps[step].whole_operands(), self.steps[step].shape.format.element_type);
         match &formula.glsl {
             Glsl::Each(template) => self.each(template, conversion, rows, to),
             Glsl::Folded(template, fold) => vec![self.folded([template, fold], conversion, rows, to)],
-            Glsl::Norm => {
-                let twice = [rows[0].clone(), rows[0].clone()];
-                let square = self.folded(["multiply_f32($0, $1)", "add_f32($0, $1)"], conversion, &twice, to);
-                vec![self.value(format!("sqrt_f32({square})"))]
+            Glsl::Checked(template, check) => {
+                let names: Vec<_> = rows.iter().map(|row| row[0].name.clone()).collect();
+                self.fail_if(step, &filled(check.fails, &names, [to; 2]), "uvec2(0u)");
+                self.each(template, conversion, rows, to)
             }
+            Glsl::Starts(count) => vec![self.start(step, &rows[0][0], whole[0], *count)],
+            Glsl::Norm => vec![self.norm(&rows[0])],
             Glsl::Joined => rows.iter().flatten().map(|lane| self.convert(lane, to)).collect(),
             Glsl::Columns(columns) => columns.iter().map(|&column| rows[0][column].name.clone()).collect(),
             Glsl::Fround => {
-                let split =
-                    |pair: &[Lane]| self.typed_value("uvec2", format!("fround({}, {})", pair[0].name, pair[1].name));
-                let pairs: Vec<_> = rows[0].chunks(2).map(split).collect();
+                let pairs: Vec<_> =
+                    rows[0].iter().map(|lane| self.typed_value("uvec2", format!("fround({})", lane.name))).collect();
                 ["x", "y"].iter().flat_map(|part| pairs.iter().map(move |pair| format!("{pair}.{part}"))).collect()
             }
             Glsl::Custom(custom) => self.custom(custom, rows),
@@ -65,7 +61,7 @@ impl Code<'_> {
                 vec![self.value(format!("{start} + (pc.first + row) * {step}"))]
             }
             Glsl::Gather => self.gather(&rows[0][0], whole[0]),
-            Glsl::Search => self.segmented_map(whole[0]),
+            Glsl::Search => self.segmented_map(step, whole[0]),
         }
     }
 
@@ -74,14 +70,30 @@ impl Code<'_> {
         let lane = |lane| {
             let operands: Vec<_> = rows.iter().map(|row| padded(row, lane)).collect();
             let (names, element_type) = self.converted(&operands, conversion);
-            self.value(wrap(to, &filled(template, &names, element_type)))
+            self.element_value(to, wrap(to, &filled(template, &names, [element_type, to])))
         };
         (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(lane).collect()
     }
 
     fn folded(&mut self, templates: [&str; 2], conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> String {
         let lanes = self.each(templates[0], conversion, rows, to).into_iter();
-        lanes.reduce(|sum, next| self.value(filled(templates[1], &[sum, next], to))).unwrap_or_default()
+        lanes
+            .reduce(|sum, next| self.element_value(to, filled(templates[1], &[sum, next], [to; 2])))
+            .unwrap_or_default()
+    }
+
+    /// The row is scaled by a power of two, which changes no digit, so that its squares fit.
+    fn norm(&mut self, row: &[Lane]) -> String {
+        let lanes: Vec<_> = row.iter().map(|lane| self.convert(lane, F32)).collect();
+        let greatest =
+            lanes.iter().fold("0u".to_owned(), |most, lane| self.value(format!("max({most}, abs_f32({lane}))")));
+        let scale = |lane| Lane {
+            name: self.value(format!("multiply_f32({lane}, scale_down({greatest}))")),
+            format: Format::new(F32, 1),
+        };
+        let scaled: Vec<_> = lanes.into_iter().map(scale).collect();
+        let square = self.folded(["multiply_f32($0, $0)", "add_f32($0, $1)"], Conversion::None, &[scaled], F32);
+        self.value(format!("multiply_f32(sqrt_f32({square}), scale_up({greatest}))"))
     }
 
     /// One lane of each operand as a template sees it, and its `$T`.
@@ -93,60 +105,10 @@ impl Code<'_> {
             Conversion::To(to) => (operands.iter().map(|lane| self.convert(lane, to)).collect(), to),
             Conversion::Choice(to) => {
                 let branches = operands[1..].iter().map(|lane| self.convert(lane, to));
-                ([truth(&operands[0])].into_iter().chain(branches).collect(), to)
+                ([operands[0].truth()].into_iter().chain(branches).collect(), to)
             }
-            Conversion::Truths => (operands.iter().map(truth).collect(), U32),
-            Conversion::Comparable => (self.sides(&operands[0], &operands[1]).into(), F32),
-        }
-    }
-
-    /// The value that `lane` stands for, as Rust's `as` would convert it.
-    fn convert(&mut self, lane: &Lane, to: ElementType) -> String {
-        let (name, from) = (&lane.name, lane.format.element_type);
-        let expression = match (from, to) {
-            _ if lane.format.normalized => {
-                let name = self.value(format!("unit_{}({name}, {}u)", from.widened(), from.bounds().1));
-                return self.convert(&Lane { name, format: Format::new(F32, 1) }, to);
-            }
-            (F32, F32) => return name.clone(),
-            (F32, _) => {
-                let name = self.value(format!("{}_of_f32({name})", to.widened()));
-                return self.clamped(&Lane { name, format: Format::new(to.widened(), 1) }, to);
-            }
-            (_, F32) => format!("f32_of_{}({name})", from.widened()),
-            _ if to.bits() == 32 || from.promoted_with(to) == to => return name.clone(),
-            _ => wrap(to, name),
-        };
-        self.value(expression)
-    }
-
-    /// The stored number of `lane` within the range of `to`, which is of the same kind.
-    fn clamped(&mut self, lane: &Lane, to: ElementType) -> String {
-        let ((least, greatest), name) = (to.bounds(), &lane.name);
-        if to.bits() >= lane.format.element_type.bits() {
-            return name.clone();
-        }
-        self.value(match to.is_signed() {
-            true => format!("uint(clamp(int({name}), {least}, {greatest}))"),
-            false => format!("min({name}, {greatest}u)"),
-        })
-    }
-
-    /// The value that `lane` stands for, in the 32-bit type that holds it exactly.
-    fn exact(&mut self, lane: &Lane) -> (String, ElementType) {
-        let wide = lane.format.value_type().widened();
-        (self.convert(lane, wide), wide)
-    }
-
-    /// Two GLSL numbers of one type, which are in the same order as `a` and `b`.
-    fn sides(&mut self, a: &Lane, b: &Lane) -> [String; 2] {
-        let ((a, a_type), (b, b_type)) = (self.exact(a), self.exact(b));
-        if a_type == b_type {
-            [typed(&a, a_type), typed(&b, b_type)]
-        } else if matches!((a_type, b_type), (I32, _) | (U32, F32)) {
-            [format!("order_{a_type}_{b_type}({a}, {b})"), "0.0".to_owned()]
-        } else {
-            ["0.0".to_owned(), format!("order_{b_type}_{a_type}({b}, {a})")]
+            Conversion::Truths => (operands.iter().map(Lane::truth).collect(), U32),
+            Conversion::Order => (vec![self.order(&operands[0], &operands[1])], U32),
         }
     }
 
@@ -162,19 +124,34 @@ impl Code<'_> {
     }
 
     fn gather(&mut self, id: &Lane, source: usize) -> Vec<String> {
-        let ((id, id_type), length) = (self.exact(id), self.length(source));
-        let id = self.value(format!("id_of_{id_type}({id})"));
-        let size = self.steps[source].shape.format.size;
-        self.fetches += size;
+        let (id, length) = (self.id(id), self.length(source));
+        let Format { element_type, size, .. } = self.steps[source].shape.format;
+        self.fetches += size * element_type.words();
         let fetch = |lane| {
             let element = self.element(Bound::Whole(source), source, &id, lane);
-            self.value(format!("{id} < {length} ? {element} : 0u"))
+            self.element_value(element_type, format!("{id} < {length} ? {element} : {}", zero(element_type)))
         };
         (0..size).map(fetch).collect()
     }
 
-    fn segmented_map(&mut self, starts: usize) -> Vec<String> {
-        let (length, start) = (self.length(starts), self.element(Bound::Whole(starts), starts, "middle", 0));
+    /// One of `starts`, checked against the one before it.
+    fn start(&mut self, step: usize, start: &Lane, starts: usize, count: u32) -> String {
+        let (own, count) = (self.id(start), self.literal(count));
+        // A thread past the end has the last row's elements.
+        let row = self.value("pc.first + min(row, base + live - 1u)".to_owned());
+        let name = self.element(Bound::Whole(starts), starts, &format!("excess({row}, 1u)"), 0);
+        let before = self.id(&Lane { name, ..start.clone() });
+        let fails =
+            format!("{own} > ({row} == 0u ? 0u : min({count}, ~1u)) || ({own} < {before} && {before} <= {count})");
+        self.fail_if(step, &fails, &format!("uvec2({row}, {own})"));
+        own
+    }
+
+    fn segmented_map(&mut self, step: usize, starts: usize) -> Vec<String> {
+        let (length, start) = (self.length(starts), self.word(Bound::Whole(starts), starts, "middle", 0));
+        if self.steps[starts].shape.rows.limit.is_some() {
+            self.fail_if(step, &format!("{length} == 0u"), "uvec2(0u)");
+        }
         let search = format!("search{}", self.declarations.len());
         self.declarations += &format!("SEARCH({search}, {start})\n");
         let place = self.typed_value("uvec2", format!("{search}(pc.first + row, {length})"));
@@ -190,7 +167,8 @@ impl Code<'_> {
             parameters.push(format!("{row_type} {name}"));
             arguments.push(format!("{row_type}({})", lanes.join(", ")));
         }
-        let Format { element_type, size, .. } = custom.format;
+        let (Format { element_type: stored, size, normalized }, element_type) =
+            (custom.format, custom.format.value_type());
         let (function, result_type) = (format!("ashsift_custom{}", self.customs.len()), glsl_type(element_type, size));
         // An array cannot be constructed from another.
         let constructor = if size <= MAX_VECTOR_SIZE { &result_type } else { "" };
@@ -202,27 +180,31 @@ impl Code<'_> {
         let result = self.typed_value(&result_type, format!("{function}({})", arguments.join(", ")));
         let lane = |lane: usize| {
             let element = if size == 1 { result.clone() } else { format!("{result}[{lane}]") };
-            let word = if element_type == F32 { format!("BITS({element})") } else { format!("uint({element})") };
-            self.value(wrap(element_type, &word))
+            self.value(match element_type {
+                F32 if normalized => format!("stored_{}(BITS({element}), {}u)", stored.widened(), stored.range().end()),
+                F32 => format!("BITS({element}) ^ unseen"),
+                _ => wrap(element_type, &format!("uint({element})")),
+            })
         };
         (0..size).map(lane).collect()
     }
 }
 
-fn filled(template: &str, operands: &[String], element_type: ElementType) -> String {
-    let typed = template.replace("$T", &element_type.widened().to_string());
+fn filled(template: &str, operands: &[String], [taken, result]: [ElementType; 2]) -> String {
+    let typed = template.replace("$T", &taken.widened().to_string()).replace("$R", &result.widened().to_string());
     operands.iter().enumerate().fold(typed, |text, (index, name)| text.replace(&format!("${index}"), name))
 }
 
 /// An operand of size 1 fills every lane, and any other is padded with zeros.
 fn padded(row: &[Lane], lane: usize) -> Lane {
     let lane = if row.len() == 1 { 0 } else { lane };
-    row.get(lane).cloned().unwrap_or_else(|| Lane { name: "0u".to_owned(), format: row[0].format })
+    row.get(lane)
+        .cloned()
+        .unwrap_or_else(|| Lane { name: zero(row[0].format.element_type).to_owned(), format: row[0].format })
 }
 
-/// A `bool` expression. A float's sign is left out, so that −0 is false.
-fn truth(lane: &Lane) -> String {
-    format!("({}{} != 0u)", lane.name, if lane.format.element_type == F32 { " << 1" } else { "" })
+fn zero(element_type: ElementType) -> &'static str {
+    if element_type.words() == 1 { "unseen" } else { "uvec2(unseen)" }
 }
 
 /// A value as GLSL's own `float`, `int` or `uint`.

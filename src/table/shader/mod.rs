@@ -1,7 +1,8 @@
-//! Writes the GLSL of one kernel. `rows.glsl` and `main.glsl` are its frame, and `scalars.glsl`
-//! has the functions that its steps call.
+//! Writes the GLSL of one kernel. `rows.glsl` and `main.glsl` are its frame, and the other GLSL files
+//! have the functions that its steps call.
 
 mod code;
+mod convert;
 mod lanes;
 mod outputs;
 
@@ -42,7 +43,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
     let words = (code.loads + code.fetches).max(outputs.results) as u32;
     let mut threads = tuning.table.threads.max(MIN_THREADS);
     let mut rows = (tuning.table.words / words).min(tuning.table.steps / cost as u32).clamp(1, MAX_ROWS);
-    while outputs.shared_bytes(threads, rows) > capabilities.shared_bytes() {
+    while outputs.shared_bytes(threads, rows) + 4 * BINDINGS as u32 > capabilities.shared_bytes() {
         if rows > 1 { rows -= 1 } else { threads /= 2 }
     }
 
@@ -60,7 +61,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          void load(uint row, out uint loaded[LOADS]) {{\n{load}}}\n\
          void compute(uint row, uint loaded[LOADS], out uint results[RESULTS]) {{\n{compute}}}\n\
          void store(uint nth, uint results[RESULTS]) {{\n{store}}}\n\
-         void flush() {{\n{flush}}}\n\
+         void flush() {{\n{flush}{reports}}}\n\
          {MAIN}",
         customs = code.customs,
         header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
@@ -73,6 +74,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
         compute = code.each_row,
         store = outputs.store,
         flush = outputs.flush,
+        reports = code.reports,
     );
     let slots = [Slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
     let shader = Shader { code: Glsl::own(source), slots, constants: Vec::new() };
@@ -80,5 +82,10 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
 }
 
 const ROWS: &str = include_str!("rows.glsl");
-const SCALARS: &str = include_str!("scalars.glsl");
+const SCALARS: &str = concat!(
+    include_str!("integers.glsl"),
+    include_str!("floats.glsl"),
+    include_str!("functions.glsl"),
+    include_str!("conversions.glsl")
+);
 const MAIN: &str = include_str!("main.glsl");

@@ -112,6 +112,9 @@ impl Outputs {
 
 /// Elements of `bytes` each, as whole words.
 fn pack(lanes: &[String], bytes: usize) -> Vec<String> {
+    if bytes == 8 {
+        return lanes.iter().flat_map(|lane| [format!("{lane}.x"), format!("{lane}.y")]).collect();
+    }
     let bits = bytes * 8;
     let word = |lanes: &[String]| {
         let insert = |word, (index, lane)| format!("bitfieldInsert({word}, {lane}, {}, {bits})", index * bits);

@@ -1,5 +1,6 @@
 // Which rows a thread has, and the ways in which they are read and written.
 #include "lib/piece.glsl"
+#include "lib/status.glsl"
 
 layout(local_size_x = GROUP) in;
 
@@ -84,6 +85,17 @@ bool is_live(uint nth) {
         WORD(NAME, base / 32u + THREAD) = bits; \
     }
 #endif
+
+// Defines NAME_note(fails, numbers). One thread of the workgroup reports what it has noted.
+#define DECLARE_CHECK(NAME) \
+    shared uint NAME##_claimed; \
+    uvec3 NAME##_noted = uvec3(0u); \
+    uint NAME##_note(bool fails, uvec2 numbers) { NAME##_noted = fails ? uvec3(numbers, 1u) : NAME##_noted; return 0u; }
+
+#define REPORT(NAME) \
+    if (THREAD == 0u) NAME##_claimed = 0u; \
+    barrier(); \
+    if (NAME##_noted.z != 0u && atomicExchange(NAME##_claimed, 1u) == 0u) FAIL(NAME, NAME##_noted.x, NAME##_noted.y)
 
 // Defines NAME(row, count): the last of `count` segments that starts at or before `row`, and the
 // row's place in it. `start` reads the start of segment `middle`.

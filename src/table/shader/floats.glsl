@@ -1,0 +1,63 @@
+// Arithmetic on the bits of f32, correctly rounded. Vulkan promises that of sums and products, and
+// of a quotient or a root only that it is near. A denormal may count as zero.
+#define FLOAT uintBitsToFloat
+#define BITS floatBitsToUint
+#define LEAST_NORMAL 0x00800000u
+#define ONE 0x3f800000u
+#define INFINITE 0x7f800000u
+#define NOT_A_NUMBER 0x7fc00000u
+
+// Zero, which no compiler can tell. Given a float that it knows, or the same one twice, lavapipe
+// folds x * 0 and x - x to 0, and leaves x / 0 undefined. So whatever makes a float mixes this in.
+uint unseen = excess(pc.len, pc.capacity);
+
+uint abs_f32(uint a) { return a & ~SIGN; }
+bool is_nan(uint a) { return abs_f32(a) > INFINITE; }
+uint exponent_of(uint a) { return abs_f32(a) >> 23; }
+uint digits_of(uint a) { return a & (LEAST_NORMAL - 1u) | LEAST_NORMAL; }
+
+// Orders all floats but NaN as unsigned integers, with -0 first among the zeros.
+uint key_of(uint a) { return a ^ (uint(int(a) >> 31) | SIGN); }
+
+// `precise` rounds each step by itself, so that a result does not depend on what was fused.
+uint add_f32(uint a, uint b) { precise float r = FLOAT(a) + FLOAT(b); return BITS(r); }
+uint subtract_f32(uint a, uint b) { return add_f32(a, b ^ (SIGN | unseen)); }
+uint multiply_f32(uint a, uint b) { precise float r = FLOAT(a) * FLOAT(b); return BITS(r); }
+uint minimum_f32(uint a, uint b) { return is_nan(a) || (key_of(b) < key_of(a) && !is_nan(b)) ? b : a; }
+uint maximum_f32(uint a, uint b) { return is_nan(a) || (key_of(b) > key_of(a) && !is_nan(b)) ? b : a; }
+
+// The device's estimate of the digits is put right by their remainder, which is exact.
+uint divide_f32(uint a, uint b) {
+    uint divisor = digits_of(b), doubled = uint(digits_of(a) < divisor), dividend = digits_of(a) << doubled;
+    float inverse = 1.0 / FLOAT(divisor | ONE);
+    uint digits = BITS(FLOAT((digits_of(a) | ONE) + doubled * LEAST_NORMAL) * inverse) - (ONE - LEAST_NORMAL);
+    uint rest = (dividend << 23) - digits * divisor;
+    uint more = uint(int(floor(float(int(rest)) * (inverse / 8388608.0))));
+    digits += more + uint(2 * int(rest - more * divisor) > int(divisor));
+
+    uint above = exponent_of(a), below = exponent_of(b), scale = above - below + 126u - doubled;
+    uint magnitude = (scale << 23) + digits;
+    if (max(max(above - 1u, below - 1u), scale) >= 254u) {
+        // Of the quotients just below the normal ones, only the greatest rounds up to them.
+        magnitude = int(scale) > 0 ? INFINITE : scale == ~0u && dividend == 2u * divisor - 1u && divisor == LEAST_NORMAL ? LEAST_NORMAL : 0u;
+        if (above == 0u || below == 255u) magnitude = 0u;
+        if (above == 255u || below == 0u) magnitude = INFINITE;
+        if (is_nan(a) || is_nan(b) || (above == below && above - 1u >= 254u)) magnitude = NOT_A_NUMBER;
+    }
+    return magnitude | (a ^ b) & SIGN;
+}
+
+// Likewise.
+uint sqrt_f32(uint a) {
+    uint doubled = ~exponent_of(a) & 1u, square = digits_of(a) << (23u + doubled);
+    float scaled = FLOAT((digits_of(a) | ONE) + doubled * LEAST_NORMAL), inverse = inversesqrt(scaled);
+    uint digits = BITS(scaled * inverse) - (ONE - LEAST_NORMAL);
+    digits += uint(int(floor(float(int(square - digits * digits)) * (inverse / 16777216.0))));
+    digits += uint(int(square - digits * digits) > int(digits));
+    uint root = ((exponent_of(a) + 125u) / 2u << 23) + digits;
+    return exponent_of(a) == 0u ? a & SIGN : a > INFINITE ? NOT_A_NUMBER : a == INFINITE ? a : root;
+}
+
+// Powers of two that take a row whose greatest magnitude is `a` to about 1, and back.
+uint scale_up(uint a) { return clamp(exponent_of(a), 1u, 253u) << 23; }
+uint scale_down(uint a) { return 2u * ONE - scale_up(a); }
