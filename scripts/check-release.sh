@@ -49,6 +49,6 @@ rm -rf "$OLD"/{library,programs}
 mkdir -p "$OLD/library"
 git archive "$RELEASE" | tar -x -C "$OLD/library"
 # Cargo would take two roots of one name and version for the same package.
-sed -i -e 's/^version = .*/version = "0.0.0"/' -e '$a [workspace]' "$OLD/library/Cargo.toml"
+sed -i -e 's/^version = .*/version = "0.0.0"/' -e '1i [workspace]' "$OLD/library/Cargo.toml"
 check_api
 [[ ${1:-} == api ]] || check_programs

@@ -48,6 +48,8 @@ const DEFAULT_OPS: &[&str] = &[
     "table_chain",
     #[cfg(feature = "shaderc")]
     "table_filter",
+    #[cfg(feature = "shaderc")]
+    "table_sine",
 ];
 
 fn find(name: &str) -> Option<Build> {

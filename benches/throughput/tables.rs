@@ -1,6 +1,6 @@
 //! The cases of tables.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ashsift::Table;
 
 use crate::Build;
@@ -11,6 +11,8 @@ pub fn find(name: &str) -> Option<Build> {
     let build: fn(Setup) -> Result<Case> = match name {
         "table_chain" => chain,
         "table_filter" => filter,
+        "table_sine" => sine,
+        "table_sum" => sum,
         _ => return None,
     };
     Some(Box::new(build))
@@ -48,4 +50,29 @@ fn filter(mut setup: Setup) -> Result<Case> {
         let passed = expect(&kept.1, words.get::<u32>().iter().copied().filter(|&word| word < HALF))?;
         expect(&count.1, [passed as u32]).map(drop)
     })
+}
+
+/// `sin(x) / y`, which takes the same steps for any values.
+fn sine(mut setup: Setup) -> Result<Case> {
+    let len = setup.len;
+    let ((x, angles), (y, divisors)) =
+        (setup.input::<f32>(Kind::Floats, len)?, setup.input::<f32>(Kind::Weights, len)?);
+    let (output, results) = setup.output::<f32>(len)?;
+    setup.graph.add((Table::from_view(x).sin() / Table::from_view(y)).write_to(output))?;
+    setup.finish(len * 12, move || {
+        for ((x, y), got) in angles.get::<f32>().iter().zip(divisors.get::<f32>()).zip(results.read()?) {
+            let want = x.sin() / y;
+            let is_ordinary = y.is_normal() && want.abs() > 1e-37 && want.abs() < 1e38;
+            ensure!(!is_ordinary || (got / want - 1.0).abs() < 1e-6, "sin({x}) / {y} is {got}, but should be {want}");
+        }
+        Ok(())
+    })
+}
+
+/// A sum of integers, which is checked for overflow.
+fn sum(mut setup: Setup) -> Result<Case> {
+    let len = setup.len;
+    let ((input, flags), (output, total)) = (setup.input::<u32>(Kind::Flags { permille: 500 }, len)?, setup.output(1)?);
+    setup.graph.add(Table::from_view(input).sum().write_to::<u32>(output))?;
+    setup.finish(len * 4, move || expect(&total, [flags.get::<u32>().iter().sum()]).map(drop))
 }

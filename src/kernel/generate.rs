@@ -84,8 +84,9 @@ pub(super) fn source(
         extent,
         kernel.constant_grid,
     );
-    // glslang crashes on a specialization constant in a label.
-    let are_literal = kernel.texts().iter().any(|(_, own)| text::may_name_a_case(own));
+    // glslang crashes on a specialization constant in a label, and SwiftShader on a zeroed array that one sizes.
+    let names_a_case = kernel.texts().iter().any(|(_, own)| text::may_name_a_case(own));
+    let are_literal = names_a_case || text::may_size_a_global(&kernel.functions);
     for (id, argument) in arguments.iter().enumerate() {
         source.text.machinery += &argument.of.codec(id);
         match &argument.role {

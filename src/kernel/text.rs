@@ -84,6 +84,21 @@ pub(super) fn may_name_a_case(text: &str) -> bool {
         })
 }
 
+/// Whether an array's size outside a function's body may be anything but a number.
+pub(super) fn may_size_a_global(text: &str) -> bool {
+    let (mut last, mut depth, mut is_in_size) = ("", 0, false);
+    tokens(text).any(|(_, token)| {
+        match token {
+            "{" if depth > 0 || last == ")" => depth += 1,
+            "}" if depth > 0 => depth -= 1,
+            "[" | "]" => is_in_size = token == "[" && depth == 0,
+            _ => {}
+        }
+        last = token;
+        is_in_size && token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    })
+}
+
 /// Whether the text declares a `const` of this name, which leaves no variable in the SPIR-V.
 pub(super) fn declares_const(text: &str, name: &str) -> bool {
     let tokens: Vec<_> = tokens(text).map(|(_, token)| token).collect();

@@ -1,12 +1,11 @@
 //! The cases of tables.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use ashsift::table::{Format, Layout, Operand, Row};
+use ashsift::table::{ElementType, Format, Layout, Operand, Row};
 use ashsift::{Error, Gpu, Result, Table};
 use serde_json::Value;
-
-use crate::support::read_numbers;
 
 /// Panics if the case fails, or has a call that is unknown.
 pub fn run(gpu: &Gpu, case: &Value) {
@@ -30,6 +29,22 @@ pub fn run(gpu: &Gpu, case: &Value) {
     for (at, (got, want)) in got.into_iter().zip(want).enumerate() {
         let want = if expect["type"] == "f32" { f64::from(want as f32) } else { want };
         assert!((got - want).abs() <= absolute + relative * want.abs(), "element {at} is {got}, not {want}");
+    }
+}
+
+fn read_numbers(table: &Table, rows: Range<usize>) -> Vec<f64> {
+    fn read_as<R: Row>(table: &Table, rows: Range<usize>, convert: fn(R) -> f64) -> Vec<f64> {
+        table.read::<R>(rows).unwrap().into_iter().map(convert).collect()
+    }
+    match table.properties().unwrap().format.element_type() {
+        ElementType::U8 => read_as::<u8>(table, rows, Into::into),
+        ElementType::I8 => read_as::<i8>(table, rows, Into::into),
+        ElementType::U16 => read_as::<u16>(table, rows, Into::into),
+        ElementType::I16 => read_as::<i16>(table, rows, Into::into),
+        ElementType::U32 => read_as::<u32>(table, rows, Into::into),
+        ElementType::I32 => read_as::<i32>(table, rows, Into::into),
+        ElementType::I64 => read_as::<i64>(table, rows, |value| value as f64),
+        _ => read_as::<f32>(table, rows, Into::into),
     }
 }
 

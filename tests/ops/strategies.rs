@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::rig::{Cut, Rig};
-use crate::support::{lowered, random_flags, with_gpu};
+use crate::support::{effort, lowered, random_flags, seed, with_gpu};
 
 /// The tiny column, for the shaders of a GPU or for their twins.
 pub fn tiny_tuning(serial: bool) -> Tuning {
@@ -156,12 +156,11 @@ impl Trial<'_> {
 }
 
 /// Tries `property` on `cases` scenarios of fewer than `longest` elements, each with a value of
-/// `options`. `ASHSIFT_TEST_SEED` picks other cases, and `ASHSIFT_TEST_EFFORT` multiplies them.
+/// `options`.
 pub fn check<S: Strategy>(cases: u32, longest: usize, options: S, property: impl Fn(Trial, S::Value)) {
-    let number = |name: &str, default: f64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let config = Config {
-        cases: (f64::from(cases) * number("ASHSIFT_TEST_EFFORT", 1.0)).ceil() as u32,
-        rng_seed: RngSeed::Fixed(number("ASHSIFT_TEST_SEED", 0.0) as u64),
+        cases: effort(cases),
+        rng_seed: RngSeed::Fixed(seed()),
         failure_persistence: None,
         max_shrink_iters: 40,
         ..Config::default()

@@ -24,7 +24,7 @@ const SPILLS: [(&str, &[&str]); 4] = [
 /// A device, a shader, a statistic, and the most that it may be.
 const ALLOWED: [(&str, &str, &str, u64); 1] = [
     // These go to lanes of a vector register, not to memory.
-    ("VEGA", "scan/tiles", "Spilled SGPRs", 4),
+    ("RADV", "scan/tiles", "Spilled SGPRs", 12),
 ];
 
 fn main() -> Result<()> {

@@ -1,6 +1,7 @@
 //! One use of each operation, with its result from the CPU. `check_device` runs these, and
 //! `tests/portability` compiles them for other GPUs. A new operation adds a row to [`CASES`].
 
+use ashsift::table::ElementType;
 use ashsift::{
     Compact, FlagOffsets, Kernel, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
     SegmentedLayoutOutputs, Table, View,
@@ -37,6 +38,8 @@ pub const CASES: &[(&str, Case)] = &[
     ("Kernel of atomics", kernel_of_atomics),
     ("Table of rows", table_of_rows),
     ("Table filter", table_filter),
+    ("Table of quotients and powers", table_of_floats),
+    ("Table of 64 bits", table_of_longs),
 ];
 
 /// A rig, and the shape of the arguments that a case gives it.
@@ -224,4 +227,20 @@ fn table_filter(setup: &mut Setup) -> Result<()> {
     let table = Table::from_view(setup.input("points", &points));
     let (target, count) = (setup.expected("near", setup.len, &want), setup.result("count", &[want.len() as u32]));
     setup.rig.graph.add(table.filter(&table.norm().lt(10.0)).write_to(target).with_count(count))
+}
+
+fn table_of_floats(setup: &mut Setup) -> Result<()> {
+    let values = setup.random(|word| (word % 200 + 1) as f32);
+    let want: Vec<_> = values.iter().map(|x| [39.0 / x, x.sqrt(), x * x * x, (x.sin() * 8.0 + 8.5).floor()]).collect();
+    let x = Table::from_view(setup.input("values", &values));
+    let all = Table::interleave([39.0 / &x, x.sqrt(), x.pow(3), (x.sin() * 8.0 + 8.5).cast(ElementType::U8)]);
+    let target = setup.result("rows", &want);
+    setup.rig.graph.add(all.write_to(target))
+}
+
+fn table_of_longs(setup: &mut Setup) -> Result<()> {
+    let values = setup.random(|word| i64::from(word as i32) * 1000);
+    let want = [values.iter().map(|value| value / 7).sum::<i64>()];
+    let (x, target) = (Table::from_view(setup.input("values", &values)), setup.result("sum", &want));
+    setup.rig.graph.add((x / 7).sum().write_to(target))
 }

@@ -7,11 +7,8 @@ pub mod reference;
 pub mod rig;
 pub mod vulkan;
 
-use std::ops::RangeBounds;
-
-use ashsift::table::{ElementType, Row};
 use ashsift::unstable::{DeviceKind, Tuning};
-use ashsift::{Capabilities, Gpu, HeadlessOptions, Table};
+use ashsift::{Capabilities, Gpu, HeadlessOptions};
 
 /// Runs `test` on a device under synchronization validation, with garbage in all scratch. It
 /// fails on any message and on any allocation that outlives the test.
@@ -86,18 +83,12 @@ pub fn random_words(seed: u64, len: usize) -> Vec<u32> {
     (0..len).map(|_| random.u32(..)).collect()
 }
 
-/// The elements in `rows` of a table that has been evaluated, whatever their type.
-pub fn read_numbers(table: &Table, rows: impl RangeBounds<usize>) -> Vec<f64> {
-    fn read_as<R: Row + Into<f64>>(table: &Table, rows: impl RangeBounds<usize>) -> Vec<f64> {
-        table.read::<R>(rows).unwrap().into_iter().map(Into::into).collect()
-    }
-    match table.properties().unwrap().format.element_type() {
-        ElementType::U8 => read_as::<u8>(table, rows),
-        ElementType::I8 => read_as::<i8>(table, rows),
-        ElementType::U16 => read_as::<u16>(table, rows),
-        ElementType::I16 => read_as::<i16>(table, rows),
-        ElementType::U32 => read_as::<u32>(table, rows),
-        ElementType::I32 => read_as::<i32>(table, rows),
-        _ => read_as::<f32>(table, rows),
-    }
+/// `ASHSIFT_TEST_SEED`, which picks other random cases.
+pub fn seed() -> u64 {
+    std::env::var("ASHSIFT_TEST_SEED").map_or(0, |text| text.parse().unwrap())
+}
+
+/// So many cases, times `ASHSIFT_TEST_EFFORT`.
+pub fn effort(cases: u32) -> u32 {
+    (f64::from(cases) * std::env::var("ASHSIFT_TEST_EFFORT").map_or(1.0, |text| text.parse().unwrap())).ceil() as u32
 }

@@ -46,7 +46,7 @@ impl Lowering<'_> {
         let (shape, columns) = (node.shape, self.value_columns(values)?);
         let one = shape.with_format(shape.format.resized(1));
         let is_wide = one.format.element_type.words() == 2;
-        if !is_wide && !may_overflow(operand, node) {
+        if !is_wide && !may_overflow(operand) {
             return Ok(self.pass(Pass::Sums, columns, [shape])[0]);
         }
         let check = overflow_check(node, "exceeds_$R($0, $1, $2)");
@@ -63,7 +63,7 @@ impl Lowering<'_> {
     pub(super) fn cumsum(&mut self, node: &Node, operand: &Node, values: usize) -> Result<usize> {
         let one = node.shape.with_format(node.shape.format.resized(1));
         let (element_type, words) = (one.format.element_type, one.with_format(Format::new(U32, 1)));
-        let check = may_overflow(operand, node).then(|| overflow_check(node, "wrapped_$R($0, $1)"));
+        let check = may_overflow(operand).then(|| overflow_check(node, "wrapped_$R($0, $1)"));
         let mut sums = Vec::new();
         for column in self.value_columns(values)? {
             let sum = if element_type.words() == 1 {
@@ -117,11 +117,9 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether so many rows of such elements can add up to more than the type of `sum` holds.
-fn may_overflow(operand: &Node, sum: &Node) -> bool {
-    let Shape { format, rows } = operand.shape;
-    let (each, len) = (if operand.is_truth { 0..=1 } else { format.element_type.range() }, i128::from(rows.len));
-    !format.value_type().is_float() && !sum.shape.format.element_type.holds(&(each.start() * len..=each.end() * len))
+/// The length has no say in this, so that another one needs no other pipeline.
+fn may_overflow(operand: &Node) -> bool {
+    !operand.shape.format.value_type().is_float() && !operand.is_truth
 }
 
 fn overflow_check(sum: &Node, fails: &'static str) -> Check {

@@ -90,7 +90,7 @@ uint log_f32(uint a) {
 
 // A vec2 here is the sum of a float and a far smaller one, which gives about 44 bits (Dekker, 1971).
 
-// The first must be 0, or have the greater exponent.
+// The first must be a multiple of the second's last place.
 vec2 exact_sum(float greater, float lesser) {
     precise float sum = greater + lesser, lost = greater - sum + lesser;
     return vec2(sum, lost);
@@ -130,7 +130,7 @@ uint pow_f32(uint a, uint b) {
     vec2 t = long_product(vec2(within(b, 1e12), 0.0), long_log2(clamp(abs_f32(a), LEAST_NORMAL, INFINITE - 1u)));
     if (abs_f32(BITS(t.x)) > BITS(200.0)) t = vec2(within(BITS(t.x), 200.0), 0.0);
     precise float twos = floor(t.x + 0.5), fraction = t.x - twos;
-    vec2 r = long_product(vec2(fraction, t.y), vec2(0.693147182, -1.9046543e-9));
+    vec2 r = long_product(exact_sum(fraction, t.y), vec2(0.693147182, -1.9046543e-9));
     uint magnitude = scaled_exp(r.x, r.y, int(twos));
     if (exponent_of(a) == 0u || exponent_of(a) == 255u) magnitude = (exponent_of(a) == 0u) == (b >= SIGN) ? INFINITE : 0u;
 

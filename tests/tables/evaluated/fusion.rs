@@ -119,8 +119,11 @@ fn a_long_expression_is_cut_with_the_values_that_cross_the_cut() {
             let kept = x.filter(&x.gt(bound));
             let (_, last) = (0..300).fold((kept.clone(), kept), |(a, b), _| (b.clone(), a * &scale + b));
             let want = |x: u32| (0..300).fold((x, x), |(a, b), _| (b, a.wrapping_mul(7).wrapping_add(b))).1;
-            let total = (first..4).map(want).fold(7, u32::wrapping_add);
-            assert_eq!((last.sum() + &scale).to_vec::<u32>(gpu).unwrap(), [total]);
+            let total = (first..4).map(want).map(u64::from).sum::<u64>() + 7;
+            assert_eq!(
+                (last.cast(ashsift::table::ElementType::U64).sum() + &scale).to_vec::<u64>(gpu).unwrap(),
+                [total]
+            );
         }
     });
 }

@@ -92,8 +92,8 @@ fn rows_of_64_elements_are_computed_filtered_and_summed() {
             rows.iter().filter(|row| row[0] < 1 << 31).flat_map(|row| row.iter().rev().copied()).collect();
         assert_same("narrow", &narrow.read(..).unwrap(), &bytes);
         assert_same("kept", &kept.read(..).unwrap(), &want);
-        let sums: Vec<_> = (0..64).map(|lane| rows.iter().fold(0u32, |sum, row| sum.wrapping_add(row[lane]))).collect();
-        assert_same("sums", &x.sum().to_vec(gpu).unwrap(), &sums);
+        let sums: Vec<_> = (0..64).map(|lane| rows.iter().map(|row| row[lane] / 512).sum::<u32>()).collect();
+        assert_same("sums", &(x / 512).sum().to_vec(gpu).unwrap(), &sums);
     });
 }
 

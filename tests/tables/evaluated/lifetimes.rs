@@ -63,7 +63,7 @@ fn a_result_lets_go_of_its_operands_and_dropping_frees_it() {
 fn cpu_data_is_uploaded_once_and_values_are_kept_once_read() {
     with_gpu(|gpu| {
         let x = Table::from_rows(&[[1, 2], [3, 4]]);
-        let (sums, second) = (x.dot([1, 1]), x.swizzle(&[1]));
+        let (sums, second) = (x.dot([1.0, 1.0]), x.swizzle(&[1]));
         sums.evaluate(gpu).unwrap();
         let before = gpu.stats();
         assert_eq!(
@@ -159,5 +159,38 @@ fn options_name_the_vector_and_add_usages() {
         plain.evaluate(gpu).unwrap();
         plain.evaluate_with(gpu, &BufferOptions::new().usage(BufferUsage::VERTEX)).unwrap();
         assert_refused(plain.evaluate_with(gpu, &index), &["lacks a usage"]);
+    });
+}
+
+#[test]
+fn only_evaluate_takes_a_snapshot_of_a_buffer() {
+    with_gpu(|gpu| {
+        let buffer = gpu.upload(&[[1, 2]]).unwrap();
+        let (source, read) = (Table::from_buffer(&buffer), |table: &Table| table.to_vec::<i32>(gpu).unwrap());
+        let (printed, kept) = (&source * 2, &source * 3);
+        let column = printed.swizzle(&[1]);
+        assert_eq!([&source, &printed, &column].map(read), [vec![1, 2], vec![2, 4], vec![4]]);
+        kept.evaluate(gpu).unwrap();
+        buffer.write(&[[10, 20]]).unwrap();
+        assert_eq!(
+            [&source, &(&printed + 0), &column, &kept].map(read),
+            [vec![10, 20], vec![20, 40], vec![40], vec![3, 6]]
+        );
+        assert_eq!(source.values::<i32>().unwrap(), None);
+    });
+}
+
+#[test]
+fn the_bytes_past_a_results_rows_are_zero() {
+    with_gpu(|gpu| {
+        for len in [1001, 100_003] {
+            drop([(); 4].map(|()| gpu.upload(&vec![u32::MAX; len]).unwrap()));
+            let x = Table::sequence(len) + 1;
+            let bytes = x.cast(ashsift::table::ElementType::U8);
+            for (table, rows) in [(x.filter(&x.le(3)), 12), (bytes.filter(&x.le(3)), 3)] {
+                let all = table.evaluate(gpu).unwrap().chunks()[0].read().unwrap();
+                assert!(all[0] == 1 && all[rows..].iter().all(|&byte| byte == 0), "{table}");
+            }
+        }
     });
 }

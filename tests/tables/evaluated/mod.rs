@@ -1,10 +1,13 @@
 //! The tests that compile GLSL.
 
+mod floats;
 mod fusion;
 mod graphs;
+mod integers;
 mod layouts;
 mod lifetimes;
 mod model;
+mod number;
 mod numbers;
 mod random;
 

@@ -4,8 +4,7 @@ use ashsift::table::ElementType::{F32, I8, I32, U8};
 use ashsift::table::{Format, Layout};
 use ashsift::{Gpu, Table};
 
-use super::model::{self, TYPES};
-use crate::support::{assert_same, random_words, read_numbers, with_gpu};
+use crate::support::{assert_refused, assert_same, random_words, with_gpu};
 
 const FLOATS: [f32; 20] = [
     0.0,
@@ -50,34 +49,13 @@ fn assert_close(gpu: &Gpu, table: &Table, want: impl IntoIterator<Item = f32>, t
 }
 
 #[test]
-fn functions_agree_with_rust_at_special_values() {
+fn minimum_and_maximum_ignore_nan_and_nan_is_true() {
     with_gpu(|gpu| {
         let (a, b) = pairings(&FLOATS, &FLOATS);
         let (x, y, pairs) = (Table::from_rows(&a), Table::from_rows(&b), || a.iter().zip(&b));
-        assert_close(gpu, &x.pow(&y), pairs().map(|(a, b)| a.powf(*b)), 1e-4);
         assert_close(gpu, &x.minimum(&y), pairs().map(|(a, b)| a.min(*b)), 0.0);
         assert_close(gpu, &x.maximum(&y), pairs().map(|(a, b)| a.max(*b)), 0.0);
-        assert_close(gpu, &x.sqrt(), a.iter().map(|a| a.sqrt()), 1e-6);
-        assert_close(gpu, &x.exp(), a.iter().map(|a| a.exp()), 1e-4);
-        assert_close(gpu, &x.log(), a.iter().map(|a| a.ln()), 1e-5);
-        assert_close(gpu, &x.select(1, 0), a.iter().map(|a| f32::from(*a != 0.0)), 0.0);
-        assert_close(gpu, &Table::from_rows(&[-2, 3, 10]).pow([3, 0]), [-8.0, 1.0, 27.0, 1.0, 1000.0, 1.0], 0.0);
-
-        let angles = [-3.0f32, -0.5, 1.0, 2.5, f32::INFINITY];
-        assert_close(gpu, &Table::from_rows(&angles).sin(), angles.map(f32::sin), 5e-3);
-        assert_close(gpu, &Table::from_rows(&angles).cos(), angles.map(f32::cos), 5e-3);
-        assert_close(gpu, &Table::from_rows(&angles).tan(), angles.map(f32::tan), 5e-3);
-    });
-}
-
-#[test]
-fn floats_truncate_and_saturate_to_every_integer_type() {
-    with_gpu(|gpu| {
-        let casts = TYPES.map(|to| Table::from_rows(&FLOATS).cast(to));
-        Table::evaluate_all(gpu, &casts[..6]).unwrap();
-        for (table, to) in casts.iter().zip(TYPES).take(6) {
-            assert_eq!(read_numbers(table, ..), FLOATS.map(|value| model::converted(value.into(), F32, to)), "{to}");
-        }
+        assert_close(gpu, &x.select(1.0, 0.0), a.iter().map(|a| f32::from(*a != 0.0)), 0.0);
     });
 }
 
@@ -87,45 +65,7 @@ fn large_integers_round_to_the_nearest_float() {
         let words = random_words(6, 2000);
         let (unsigned, signed) = (Table::from_rows(&words), Table::from_rows(&words).cast(I32));
         let want: Vec<_> = words.iter().map(|&word| [word as f32, word as i32 as f32]).collect();
-        assert_same("floats", &Table::interleave([unsigned, signed]).to_vec(gpu).unwrap(), &want);
-    });
-}
-
-#[test]
-fn comparisons_are_exact_whatever_the_types() {
-    fn check<A: ashsift::table::Row + Into<f64> + Send + Sync, B: ashsift::table::Row + Into<f64> + Send + Sync>(
-        gpu: &Gpu,
-        a: &[A],
-        b: &[B],
-    ) {
-        let (a, b) = pairings(a, b);
-        let (x, y) = (Table::from_rows(&a), Table::from_rows(&b));
-        let all = Table::interleave([x.lt(&y), x.le(&y), y.lt(&x), y.le(&x), x.eq(&y), x.ne(&y), x.gt(&y), x.ge(&y)]);
-        let tests = |(a, b): (f64, f64)| [a < b, a <= b, b < a, b <= a, a == b, a != b, a > b, a >= b].map(u32::from);
-        let want: Vec<_> = a.into_iter().zip(b).map(|(a, b)| tests((a.into(), b.into()))).collect();
-        assert_same(&all.to_string(), &all.to_vec(gpu).unwrap(), &want);
-    }
-    with_gpu(|gpu| {
-        let signed = [0, -1, 3, 16_777_216, 16_777_217, i32::MAX, i32::MIN, i32::MIN + 1];
-        let unsigned = signed.map(|value| value as u32);
-        check(gpu, &FLOATS, &FLOATS);
-        check(gpu, &signed, &FLOATS);
-        check(gpu, &unsigned, &FLOATS);
-        check(gpu, &signed, &unsigned);
-        assert_eq!(Table::from_rows(&unsigned[3..5]).eq(16_777_217).to_vec::<u32>(gpu).unwrap(), [0, 1]);
-    });
-}
-
-#[test]
-fn integers_wrap_and_divide_alike_on_every_driver() {
-    with_gpu(|gpu| {
-        let (a, b) = pairings(&[i32::MIN, -7, 0, 7, i32::MAX], &[i32::MIN, -2, -1, 0, 2]);
-        let want: Vec<_> = a.iter().zip(&b).map(|(a, &b)| if b == 0 { 0 } else { a.wrapping_div(b) }).collect();
-        assert_eq!((Table::from_rows(a) / Table::from_rows(b)).to_vec::<i32>(gpu).unwrap(), want);
-
-        let x = Table::from_rows(&[-128i8, 7]);
-        let all = Table::interleave([&x / -1, x.abs(), -&x, &x / 2 * 2, x.minimum(300), x.maximum(-300)]);
-        assert_eq!(all.to_vec::<[i8; 6]>(gpu).unwrap(), [[-128; 6], [-7, 7, -7, 6, 7, 7]]);
+        assert_same("floats", &Table::interleave([unsigned.cast(F32), signed]).to_vec(gpu).unwrap(), &want);
     });
 }
 
@@ -216,6 +156,39 @@ fn segmented_map_finds_each_rows_segment_from_starts_on_either_side() {
         let some = strided.filter(&strided.ne(2));
         assert_eq!(strided.segmented_map(4).to_vec::<u32>(gpu).unwrap(), [0, 0, 0, 1, 1, 0, 2, 0]);
         assert_eq!(some.segmented_map(4).to_vec::<u32>(gpu).unwrap(), [0, 0, 0, 1, 0, 2, 1, 0]);
+    });
+}
+
+#[test]
+fn starts_that_are_refused_as_cpu_data_fail_the_run_as_gpu_data() {
+    super::with_each_tuning(|gpu| {
+        let long: Vec<_> = (0..5000).map(|row| if row == 4097 { 3 } else { row }).collect();
+        for (starts, found) in [
+            (&[1i64, 2][..], "row 0 holds 1"),
+            (&[0, 3, 2], "row 2 holds 2"),
+            (&[0, 5001], "row 1 holds 5001"),
+            (&[0, -1], "row 1 is out of range"),
+            (&[0, 1 << 32], "row 1 is out of range"),
+            (&long, "row 4097 holds 3"),
+        ] {
+            assert!(Table::from_rows(starts).segmented_map(5000).check().is_err());
+            let on_gpu = Table::from_buffer(&gpu.upload(starts).unwrap());
+            assert_refused(on_gpu.segmented_map(5000).evaluate(gpu), &["must begin at 0", found]);
+        }
+        let starts = Table::sequence(3);
+        assert_refused(starts.filter(&starts.lt(0)).segmented_map(4).evaluate(gpu), &["no starts"]);
+    });
+}
+
+#[test]
+fn custom_expressions_give_the_values_that_normalized_elements_stand_for() {
+    with_gpu(|gpu| {
+        let x = Table::from_rows(&[0.5f32, 0.2, -0.3, 2.0, -2.0, f32::NAN]);
+        let stored = |element_type| Table::custom(Format::new(element_type, 1).normalized(), "x", &[("x", &x)]);
+        assert_eq!(stored(U8).to_vec::<u8>(gpu).unwrap(), [128, 51, 0, 255, 0, 0]);
+        assert_eq!(stored(I8).to_vec::<i8>(gpu).unwrap(), [64, 25, -38, 127, -127, 0]);
+        let doubles = Table::from_rows(&[1.0f64]);
+        assert_refused(Table::custom(Format::of::<f32>(), "x", &[("x", &doubles)]).check(), &["fround or a cast"]);
     });
 }
 
