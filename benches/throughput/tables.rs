@@ -11,7 +11,8 @@ pub fn find(name: &str) -> Option<Build> {
     let build: fn(Setup) -> Result<Case> = match name {
         "table_chain" => chain,
         "table_filter" => filter,
-        "table_sine" => sine,
+        "table_sine" => |setup| sine(setup, 1e3),
+        "table_sine_far" => |setup| sine(setup, 1e9),
         "table_sum" => sum,
         _ => return None,
     };
@@ -52,16 +53,16 @@ fn filter(mut setup: Setup) -> Result<Case> {
     })
 }
 
-/// `sin(x) / y`, which takes the same steps for any values.
-fn sine(mut setup: Setup) -> Result<Case> {
+/// `sin(x * scale) / y`. Angles beyond 6,400 take a longer way.
+fn sine(mut setup: Setup, scale: f32) -> Result<Case> {
     let len = setup.len;
     let ((x, angles), (y, divisors)) =
         (setup.input::<f32>(Kind::Floats, len)?, setup.input::<f32>(Kind::Weights, len)?);
     let (output, results) = setup.output::<f32>(len)?;
-    setup.graph.add((Table::from_view(x).sin() / Table::from_view(y)).write_to(output))?;
+    setup.graph.add(((Table::from_view(x) * scale).sin() / Table::from_view(y)).write_to(output))?;
     setup.finish(len * 12, move || {
         for ((x, y), got) in angles.get::<f32>().iter().zip(divisors.get::<f32>()).zip(results.read()?) {
-            let want = x.sin() / y;
+            let want = (x * scale).sin() / y;
             let is_ordinary = y.is_normal() && want.abs() > 1e-37 && want.abs() < 1e38;
             ensure!(!is_ordinary || (got / want - 1.0).abs() < 1e-6, "sin({x}) / {y} is {got}, but should be {want}");
         }

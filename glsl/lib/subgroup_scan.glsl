@@ -5,23 +5,22 @@
 #include "lib/operator.glsl"
 #include "lib/pool.glsl"
 
-uint from_earlier_lane(uint back) {
-    return back <= lane ? pool[THREADS + thread - back] : IDENTITY;
-}
+// As a function this makes scans 1.7 times slower on NVIDIA's driver 580, even those that never call it.
+#define FROM_EARLIER_LANE(back) (back <= lane ? pool[THREADS + thread - back] : IDENTITY)
 
-// Metal has no prefix minimum, and shuffles are optional. The barriers are the workgroup's: with one
-// of a subgroup anywhere in a shader, NVIDIA's driver 580 unrolls no loop that holds a barrier.
+// Metal has no prefix minimum, and shuffles are optional. The barriers are the workgroup's,
+// since a subgroup's slowed that driver's scans as much.
 uint subgroup_exclusive_min(uint value) {
     barrier();
     pool[THREADS + thread] = value;
     barrier();
     // Each takes the least of up to 8 lanes before it, and then those of every eighth.
     uint least = IDENTITY;
-    [[unroll]] for (uint back = 1u; back <= 8u; back++) least = min(least, from_earlier_lane(back));
+    [[unroll]] for (uint back = 1u; back <= 8u; back++) least = min(least, FROM_EARLIER_LANE(back));
     barrier();
     pool[THREADS + thread] = least;
     barrier();
-    for (uint back = 8u; back < lanes; back += 8u) least = min(least, from_earlier_lane(back));
+    for (uint back = 8u; back < lanes; back += 8u) least = min(least, FROM_EARLIER_LANE(back));
     return least;
 }
 

@@ -43,7 +43,7 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
                 }
                 (true, _) => format!("{name} takes one index or one coordinate: {name}(i), or {name}(uvec2(x, y))"),
                 (false, _) => {
-                    format!("{name} is reached through functions: read {name}(i), and write {name}_set(i, value)")
+                    format!("{name} is reached through functions: read {name}(i), write {name}_set(i, value), count {name}_len()")
                 }
             }),
             (_, Some(suffix)) if arrays::suffixes(Mode::Update).any(|known| known == suffix) => Some(match role {

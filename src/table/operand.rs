@@ -4,7 +4,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
 use super::calls::Call;
-use super::calls::literal::{Literal, span_of};
+use super::calls::literal::{Literal, Literals, span_of};
 use super::calls::rule::{Gives, Rule};
 use super::calls::typing::{Takes, promoted};
 use super::describe::{self, blame};
@@ -91,7 +91,7 @@ fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
     let (all, may_cast) = (span_of(&integers), rule.takes.promotes_from().is_some());
     let numbers = tables.iter().filter(|node| !node.is_truth).map(|node| node.shape.format.value_type());
     // Types that clash are refused with the call's shape.
-    let of_truths = if *all.start() < 0 { I32 } else { U32 };
+    let of_truths = if *all.start() < 0 && rule.literals == Literals::Widening { I32 } else { U32 };
     let common = promoted(numbers).unwrap_or(Some(F32)).or((!tables.is_empty()).then_some(of_truths));
 
     let node = |(at, operand): (usize, Operand)| match (operand.0, common) {
@@ -103,9 +103,10 @@ fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
         (Kind::Table(table), _) => table.node().cloned(),
         (Kind::Literal(literal), _) => {
             let constant = rule.literals.type_of(&literal, &all, common).and_then(|to| constant(&literal, to));
-            constant
-                .map(Arc::new)
-                .map_err(|error| blame(&format!("a literal of {} numbers in {}", literal.len(), rule.name), error))
+            constant.map(Arc::new).map_err(|error| {
+                let beside = tables.first().map(|table| format!(", beside {}", describe::operand(table)));
+                blame(&format!("a literal in {}{}", rule.name, beside.unwrap_or_default()), error)
+            })
         }
     };
     operands.into_iter().enumerate().map(node).collect()

@@ -84,7 +84,9 @@ pub(super) fn stored_vector(node: &Arc<Node>) -> Result<Vector> {
 pub(super) fn not_evaluated(node: &Node) -> Error {
     match node.content() {
         Content::Destroyed => describe::destroyed(node),
-        _ => Error::invalid(format!("the table {} has not been evaluated", describe::quoted(node))),
+        _ => {
+            Error::invalid(format!("the table {} has not been evaluated; call evaluate first", describe::quoted(node)))
+        }
     }
 }
 

@@ -61,7 +61,10 @@ impl Rows {
                 return Err(Error::invalid("the operands are limited by different counts"));
             }
             _ => {
-                let advice = one_row.unwrap_or("; equal masks are not enough, so make one and use it for all");
+                let advice = one_row.unwrap_or(match self.limit.and(other.limit) {
+                    Some(_) => "; equal masks are not enough, so make one and use it for all",
+                    None => "; filter both, or combine them first",
+                });
                 return Err(Error::invalid(format!("the operands are not filtered by the same mask{advice}")));
             }
         };

@@ -32,7 +32,8 @@ fn rebinding_creates_no_vulkan_object_and_resubmitting_records_nothing() {
     with_host(|host| {
         let (sift, arena) = (Sift::new(&host.gpu(host.queue())), Arena::new(host, 1));
         let mut job = sift.job(&arena);
-        job.run().unwrap();
+        // The first recording also clears any boards.
+        job.run().and_then(|()| job.run()).unwrap();
         let submitting = ["vkResetFences", "vkQueueSubmit", "vkWaitForFences"].map(Call::Fallible);
         assert_eq!(host.spy.listen(|| job.set(sift.live, &9).unwrap().run().unwrap()), submitting);
         arena.assert_sifted(9);

@@ -23,7 +23,7 @@ fn an_ill_formed_call_names_itself_and_its_operands_shapes() {
         (a.gather(&b), "the ids must have size 1"),
         (b.filter(&b), "filter(f32x2[4], f32x2[4]): the mask must have size 1"),
         (a.filter(&mask) + a.filter(&other_mask), "f32x3[at most 6]): the operands are not filtered by the same mask"),
-        (a.filter(&mask) + &a, "not filtered by the same mask"),
+        (a.filter(&mask) + &a, "not filtered by the same mask; filter both"),
         (floats(0, 2).extent(), "extent(f32x2[0]): there are no rows"),
         (b.fround(), "fround(f32x2[4]): the table must hold f64 data"),
         (Table::from_rows(&[[1.0, 2.0]]) * 2, "multiply(f64x2[1], constant f32): f64 data must go through fround"),
@@ -36,10 +36,10 @@ fn an_ill_formed_call_names_itself_and_its_operands_shapes() {
         (starts(&[1, 2]).segmented_map(4), "segmented_map(i32[2], 4): the first start is 1, not 0"),
         (starts(&[0, 2, -1]).segmented_map(4), "the starts fall from 2 to -1 in row 2"),
         (starts(&[0, 5]).segmented_map(4), "the start 5 in row 1 exceeds the count"),
-        (Table::from_rows(&[7u8]) / 256, "in divide: 256 does not fit u8"),
-        (Table::from_rows(&[7u32]) / [2, -1], "in divide: -1 does not fit u32"),
-        (300 / Table::from_rows(&[7i8]), "in divide: 300 does not fit i8"),
-        (&b + [0.0f32; 0], "a literal of 0 numbers in add"),
+        (Table::from_rows(&[7u8]) / 256, "a literal in divide, beside u8[1]: 256 does not fit u8"),
+        (Table::from_rows(&[7u32]) / [2, -1], ": -1 does not fit u32"),
+        (300 / Table::from_rows(&[7i8]), ": 300 does not fit i8"),
+        (&b + [0.0f32; 0], "a literal in add, beside f32x2[4]: a row needs at least one element"),
     ] {
         assert_refused(table.check(), &[message]);
         // Later calls pass the first error on.

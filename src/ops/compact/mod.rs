@@ -147,7 +147,14 @@ impl Operation for Compact {
             if self.bounded {
                 arguments.touch(output_name, &column.output, true)?;
             } else {
-                arguments.room(output_name, &column.output, 0)?;
+                arguments.room(output_name, &column.output, 0).map_err(|mut error| {
+                    if let (Error::Invalid { reason, .. }, true) =
+                        (&mut error, column.output.len() < self.flags.elements.len())
+                    {
+                        *reason += "; to drop what doesn't fit, call bounded()";
+                    }
+                    error
+                })?;
             }
         }
         let count = arguments.result("count", &self.count)?;

@@ -90,7 +90,7 @@ impl Scan<f32> {
     /// [total](Self::with_total) is its last inclusive value. In a plain sum, rounding can break all three.
     ///
     /// It takes about twice the time, and scratch of the input's size. An element that is negative
-    /// or NaN [fails the run](crate::Job::status).
+    /// or NaN [fails the run](crate::Job::status). A sum beyond `f32::MAX` is infinite, as in a plain one.
     ///
     /// ```
     /// # use ashsift::{Gpu, Graph, Program, Scan};

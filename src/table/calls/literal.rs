@@ -76,7 +76,11 @@ impl Literals {
         let (own, integers) = (span_of(literal.integers()), tables.filter(|tables| !tables.is_float()));
         let first_to_hold = |types: &[ElementType], spans: &[&RangeInclusive<i128>]| {
             let found = types.iter().copied().find(|wide| spans.iter().all(|span| wide.holds(span)));
-            found.ok_or_else(|| Error::invalid(format!("no integer type holds all of {spans:?}; cast the table first")))
+            found.ok_or_else(|| {
+                let (least, greatest) = span_of(spans.iter().flat_map(|span| [span.start(), span.end()])).into_inner();
+                let remedy = if tables.is_some() { "; cast the table first" } else { "" };
+                Error::invalid(format!("no integer type holds both {least} and {greatest}{remedy}"))
+            })
         };
         match (self, literal, integers) {
             (Self::Compared, Literal::Floats(_), _) if tables == Some(F32) => Ok(F32),

@@ -47,7 +47,7 @@ impl Takes {
     pub fn conversion(&self, operands: &[Shape]) -> Result<Conversion> {
         let types = || operands.iter().map(|shape| shape.format.value_type());
         if matches!(self, Self::Numbers | Self::Widened | Self::Floats | Self::Named(_)) {
-            let advice = "f64 data must go through fround or a cast first; for f32 data, write 1.0f32 rather than 1.0";
+            let advice = "f64 data must go through fround or a cast first; if the table was meant to hold f32, write 1.0f32 in its rows";
             require(types().all(|own| own != F64), advice)?;
         }
         let common = || Ok::<_, Error>(promoted(types().skip(self.promotes_from().unwrap_or(0)))?.unwrap_or(F32));

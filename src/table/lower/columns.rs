@@ -126,7 +126,7 @@ fn overflow_check(sum: &Node, fails: &'static str) -> Check {
     let (what, element_type) = (describe::quoted(sum), sum.shape.format.element_type);
     let remedy = match element_type.words() {
         1 => format!("cast the table to {}64 bits first", if element_type.is_signed() { "signed " } else { "" }),
-        _ => "cast the table to f32 first".to_owned(),
+        _ => "no integer type is wider, so sum parts of it, or cast it to f32 for a rounded sum".to_owned(),
     };
     Check { fails, explain: Arc::new(move |_| format!("{what} does not fit {element_type}; {remedy}")) }
 }

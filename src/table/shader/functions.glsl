@@ -5,9 +5,8 @@
 const uint TWO_OVER_PI[8] =
     uint[](0x28u, 0xbe60db93u, 0x91054a7fu, 0x09d5f47du, 0x4d377036u, 0xd8a5664fu, 0x10e4107fu, 0x9458eaf7u);
 
-// The distance from |a| to the nearest multiple of pi / 2, and the low bits of which one that is.
 // Of the bits of 2 / pi, only 96 matter to any one exponent (Payne and Hanek, 1983).
-float reduced(uint a, out uint quarters) {
+float reduced_far(uint a, out uint quarters) {
     uint first = min(excess(exponent_of(a), 126u), 128u), word = first / 32u, bit = first % 32u, digits = digits_of(a);
     uvec4 words = uvec4(TWO_OVER_PI[word], TWO_OVER_PI[word + 1u], TWO_OVER_PI[word + 2u], TWO_OVER_PI[word + 3u]);
     uvec3 window = words.xyz << bit | words.yzw >> 1 >> (31u - bit);
@@ -19,10 +18,18 @@ float reduced(uint a, out uint quarters) {
     fraction ^= negative;
     uint zeros = uint(31 - findMSB(fraction.y)), leading = fraction.y << zeros | fraction.x >> 1 >> (31u - zeros);
     uint distance = BITS(float(int(whole_product(leading, 0xc90fdaa2u).y >> 1))) - ((zeros + 30u) << 23);
+    quarters = (turns.y + (1u << 29)) >> 30;
+    return FLOAT(distance | negative & SIGN);
+}
 
-    bool is_small = abs_f32(a) < 0x3f490fdbu;
-    quarters = is_small ? 0u : (turns.y + (1u << 29)) >> 30;
-    return FLOAT(is_small ? abs_f32(a) : distance | negative & SIGN);
+// The distance from |a| to the nearest multiple of pi / 2, and the low bits of which one that is.
+float reduced(uint a, out uint quarters) {
+    // The first three parts of pi / 2 have 12 bits, and so exact products (Cody and Waite, 1980).
+    precise float x = FLOAT(abs_f32(a)), k = floor(x * 0.636619772 + 0.5);
+    precise float r = x - k * 1.57080078125 + k * 4.453584551811218e-6 + k * 8.706138032721356e-10 - k * 6.22337217e-14;
+    quarters = uint(k);
+    [[dont_flatten]] if (abs_f32(a) > BITS(6400.0)) r = reduced_far(a, quarters);
+    return r;
 }
 
 // The sine of r and so many quarter turns.
