@@ -27,8 +27,8 @@ pub use crate::graph::{
 };
 pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel};
 pub use crate::ops::{
-    Compact, FlagOffsets, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
-    SegmentedLayoutOutputs,
+    Compact, FlagOffsets, Key, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    SegmentedLayoutOutputs, Sort, TopK,
 };
 pub use crate::plan::Plan;
 pub use crate::table::Table;

@@ -16,8 +16,8 @@ if ! command -v nvcc >/dev/null; then
     echo "nvcc was not found: install the CUDA toolkit, or run 'cargo bench --bench throughput' for ashsift alone" >&2
     exit 1
 fi
-if [ ! "$out/cub-throughput" -nt "$here/throughput.cu" ]; then
-    nvcc -O3 -std=c++17 -arch=native -o "$out/cub-throughput" "$here/throughput.cu"
+if [ ! "$out/cub-throughput" -nt "$here/throughput.cu" ] || [ "$here/sorts.cuh" -nt "$out/cub-throughput" ]; then
+    nvcc -O3 -std=c++17 -Werror all-warnings -arch=native -o "$out/cub-throughput" "$here/throughput.cu"
 fi
 
 if [ -n "${ASHSIFT_BENCH:-}" ]; then

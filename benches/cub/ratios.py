@@ -17,6 +17,9 @@ RIVALS: dict[str, tuple[str, str]] = {
     "compact_50": ("compact_50", "Select::Flagged"),
     "compact_1": ("compact_1", "Select::Flagged"),
     "reduce": ("reduce", "Reduce::Sum"),
+    "sort": ("sort", "RadixSort::SortKeys"),
+    "sort_pairs": ("sort_pairs", "RadixSort::SortPairs"),
+    "sort_u64_pairs": ("sort_u64_pairs", "RadixSort::SortPairs"),
     "table_filter": ("table_filter", "Select::If"),
 }
 

@@ -46,6 +46,11 @@ static std::vector<T> download(const T* memory, size_t len) {
     return values;
 }
 
+static Word next_word(uint64_t& state) {
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return Word(state >> 32);
+}
+
 // The same random values on the host and on the device.
 template <class T>
 struct Input {
@@ -54,10 +59,7 @@ struct Input {
 
     template <class Make>
     Input(size_t len, uint64_t state, Make make) : host(len), device(allocate<T>(len)) {
-        for (T& value : host) {
-            state = state * 6364136223846793005u + 1442695040888963407u;
-            value = make(Word(state >> 32));
-        }
+        for (T& value : host) value = make(next_word(state));
         CHECK(cudaMemcpy(device, host.data(), len * sizeof(T), cudaMemcpyHostToDevice));
     }
 };
@@ -67,15 +69,18 @@ static auto flag(double share) {
 }
 
 struct Inputs {
-    Input<Word> words, half, hundredth, keys;
+    Input<Word> words, half, hundredth, keys, indices;
     Input<float> floats;
+    Input<uint64_t> longs;
 
     explicit Inputs(size_t len)
         : words(len, 1, [](Word random) { return random; }),
           half(len, 2, flag(0.5)),
           hundredth(len, 3, flag(0.01)),
           keys(len, 4, [key = Word(0)](Word random) mutable { return key += flag(0.05)(random); }),
-          floats(len, 5, [](Word random) { return float(random / 2147483648.0 - 1); }) {}
+          indices(len, 0, [index = Word(0)](Word) mutable { return index++; }),
+          floats(len, 5, [](Word random) { return float(random / 2147483648.0 - 1); }),
+          longs(len, 7, [state = uint64_t(8)](Word random) mutable { return uint64_t(random) << 32 | next_word(state); }) {}
 };
 
 struct BelowHalf {
@@ -192,7 +197,11 @@ static void add_cases(std::vector<Case>& cases, const Inputs& in, int len) {
         [=] { return is_selection(out, count, host, len, [=](int i) { return BelowHalf{}(host[i]); }); }});
 }
 
+#include "sorts.cuh"
+
 static void capture(Case& timed, int runs, cudaStream_t stream) {
+    timed.runs = runs;
+    if (!timed.replayed) return;
     cudaGraph_t graph;
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     for (int run = 0; run < runs; run++) CHECK(timed.run(timed.scratch, timed.scratch_bytes, stream));
@@ -200,7 +209,6 @@ static void capture(Case& timed, int runs, cudaStream_t stream) {
     if (timed.graph) CHECK(cudaGraphExecDestroy(timed.graph));
     CHECK(cudaGraphInstantiate(&timed.graph, graph, 0));
     CHECK(cudaGraphDestroy(graph));
-    timed.runs = runs;
 }
 
 static void launch(const Case& timed, cudaStream_t stream) {
@@ -251,7 +259,10 @@ int main(int argc, char** argv) {
     CHECK(cudaStreamCreate(&stream));
     Inputs inputs(*std::max_element(sizes.begin(), sizes.end()));
     std::vector<Case> cases;
-    for (int len : sizes) add_cases(cases, inputs, len);
+    for (int len : sizes) {
+        add_cases(cases, inputs, len);
+        add_sorts(cases, inputs, len);
+    }
     for (Case& timed : cases) {
         CHECK(timed.run(nullptr, timed.scratch_bytes, stream));
         timed.scratch = allocate<char>(timed.scratch_bytes);

@@ -51,6 +51,11 @@ impl Host {
     pub fn get<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(&self.all[self.words.clone()])
     }
+
+    /// For elements that need more alignment than words have.
+    pub fn to_vec<T: Pod>(&self) -> Vec<T> {
+        bytemuck::pod_collect_to_vec(&self.all[self.words.clone()])
+    }
 }
 
 /// A graph under construction, whose imports are used by compute before and after it.
@@ -77,6 +82,14 @@ impl<'a> Setup<'a> {
         Ok((self.place(&input.device.slice(words.clone())?.cast()?)?, Host { all: input.host, words }))
     }
 
+    /// An input of the case's own, in one span.
+    pub fn upload(&mut self, words: &[u32]) -> Result<View<u32>> {
+        let import = self.graph.import("words", words.len())?;
+        self.graph.declare_use(import, Use::COMPUTE, Use::COMPUTE)?;
+        self.bindings.push((import, self.gpu.upload(words)?));
+        Ok(import.view())
+    }
+
     /// Room for `len` elements.
     pub fn output<T: Pod>(&mut self, len: usize) -> Result<(View<T>, Buffer<T>)> {
         let words = self.words_of::<T>(len);
@@ -93,9 +106,13 @@ impl<'a> Setup<'a> {
         Ok(Case { job, bytes: bytes as u64, verify: Box::new(verify) })
     }
 
+    /// Where views start in their buffers.
+    pub fn first_word(&self) -> usize {
+        usize::from(self.placement == Placement::Odd)
+    }
+
     fn words_of<T>(&self, len: usize) -> Range<usize> {
-        let first = usize::from(self.placement == Placement::Odd);
-        first..first + len * size_of::<T>() / 4
+        self.first_word()..self.first_word() + len * size_of::<T>() / 4
     }
 
     /// Imports `buffer`, in chunks if it is to be.

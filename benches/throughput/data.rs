@@ -12,6 +12,10 @@ use ashsift::{Buffer, Gpu};
 pub enum Kind {
     /// Any `u32`.
     Words,
+    /// Any `u64`, in twice as many words.
+    Longs,
+    /// Each word's own index.
+    Indices,
     /// An `f32` from -1 to 1.
     Floats,
     /// An `f32` from 0 to 1.
@@ -45,7 +49,7 @@ impl Data {
         if let Some(known) = self.inputs.borrow().get(&kind) {
             return Ok(known.clone());
         }
-        let host = generate(kind, self.words);
+        let host = generate(kind, self.words * if kind == Kind::Longs { 2 } else { 1 });
         let input = Input { device: self.gpu.upload(&host)?, host: Arc::new(host) };
         self.inputs.borrow_mut().insert(kind, input.clone());
         Ok(input)
@@ -63,7 +67,8 @@ impl Data {
 fn generate(kind: Kind, len: usize) -> Vec<u32> {
     const PART: usize = 1 << 24;
     let seed = match kind {
-        Kind::Words => 1,
+        Kind::Indices => return (0..len as u32).collect(),
+        Kind::Words | Kind::Longs => 1,
         Kind::Floats | Kind::Weights => 2,
         Kind::Flags { permille } | Kind::ClusteredFlags { permille } => 3 + u64::from(permille),
     };
@@ -80,7 +85,7 @@ fn fill(kind: Kind, seed: u64, words: &mut [u32]) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut flag = false;
     let next = || match kind {
-        Kind::Words => random.u32(..),
+        Kind::Words | Kind::Longs | Kind::Indices => random.u32(..),
         Kind::Floats => (random.f32() * 2.0 - 1.0).to_bits(),
         Kind::Weights => random.f32().to_bits(),
         Kind::Flags { permille } => u32::from(random.u32(..1000) < permille),

@@ -7,6 +7,7 @@ mod grids;
 mod options;
 mod primitives;
 mod report;
+mod sorts;
 mod stopwatch;
 mod tables;
 
@@ -36,6 +37,9 @@ const DEFAULT_OPS: &[&str] = &[
     "compact_50",
     "compact_1",
     "segmented_layout",
+    "sort",
+    "sort_pairs",
+    "sort_u64_pairs",
     #[cfg(feature = "shaderc")]
     "grid_1d",
     #[cfg(feature = "shaderc")]
@@ -53,7 +57,7 @@ const DEFAULT_OPS: &[&str] = &[
 ];
 
 fn find(name: &str) -> Option<Build> {
-    primitives::find(name).or_else(|| grids::find(name)).or_else(|| tables::find(name))
+    [primitives::find, sorts::find, grids::find, tables::find].into_iter().find_map(|find| find(name))
 }
 
 /// One line of the report, before it is measured.

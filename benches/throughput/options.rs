@@ -12,7 +12,9 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
                   compact_P and compact_P_clustered, which keep P percent, compact_64_bytes,
                   survivors_P, which also scans and reduces what is kept under a GPU-side length,
                   scan_segmented_long, which is one segment, scan_max, scan_monotonic, reduce_min,
-                  grid_vec3, grid_vec4, grid_flags, table_sine_far and table_sum.
+                  sort_f32, sort_descending, sort_equal, sort_sorted, sort_reversed, sort_16_bits,
+                  sort_limited, which has 1% of its keys live, sort_segmented_20, _1000 and _mixed,
+                  top_k, top_k_equal, grid_vec3, grid_vec4, grid_flags, table_sine_far and table_sum.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.

@@ -33,11 +33,14 @@ impl<'a> Arguments<'a> {
         self.touch(name, view, false)
     }
 
-    /// A view that is read and written, of the same length as the inputs.
-    pub fn in_place(&mut self, name: &'a str, view: &Elements) -> Result<()> {
-        self.same_length(name, view)?;
-        self.reads_each(view);
-        self.touch(name, view, true)
+    /// An input that is [replaced](Elements::is_replaced_by) by an output.
+    pub fn in_place(&mut self, names: [&'a str; 2], input: &Elements, output: &Elements) -> Result<()> {
+        self.same_length(names[0], input)?;
+        self.reads_each(input);
+        self.touch(names[0], input, true)?;
+        // That memory is accounted for, but the output may have a limit of its own.
+        let rest = output.part(input.len(), output.len() - input.len());
+        self.touch(names[1], &Elements { limit: output.limit, ..rest }, true)
     }
 
     /// A view that gets a value for each element of the inputs. If there is none, its own length counts.

@@ -95,11 +95,17 @@ impl Step {
         let sizes = self.row_operands().iter().map(|&operand| steps[operand].shape.format.size);
         let lanes = sizes.fold(self.shape.format.size, usize::max);
         let text = if let Glsl::Custom(custom) = glsl { custom.expression.len() / 4 } else { 0 };
+        let own = self.shape.format.element_type;
+        let types = || self.operands.iter().map(|&operand| steps[operand].shape.format.value_type()).chain([own]);
         // Dividing 64 bits takes as many turns of a loop, of which lavapipe has only so many.
-        let is_wide = |step: &Self| step.shape.format.element_type.words() > 1;
-        let has_wide = is_wide(self) || self.operands.iter().any(|&operand| is_wide(&steps[operand]));
-        let each = if self.shape.format.element_type == F32 { cost.floats } else { cost.integers };
-        text + lanes * each * if has_wide { 6 } else { 1 }
+        let each = match (types().any(|one| one.words() > 1), types().any(|one| one.is_float())) {
+            (false, _) if own == F32 => cost.floats,
+            (false, _) => cost.integers,
+            (true, false) => cost.integers * 8,
+            // Between these, each operand goes by way of `Exact`.
+            (true, true) => cost.floats + cost.floats.min(1) * 20 * self.operands.len(),
+        };
+        text + lanes * each
     }
 
     /// What the run's error says, if this step can fail.

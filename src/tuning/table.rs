@@ -95,6 +95,56 @@ table! {
         withhold: u32 = [0, 0, 0, 0],
     }
 
+    /// Settings of a sort's passes over each digit.
+    sort: SortTuning {
+        /// Threads in a workgroup: at least 8.
+        threads: u32 = [256, 512, 32, 16],
+        /// The most words of keys that each holds, if shared memory allows. An odd number suits its banks.
+        /// With fewer than 1,025 keys in a tile, segments' histograms could outgrow a descriptor.
+        words: u32 = [19, 19, 67, 5],
+        /// The narrowest subgroup that has counters of its own. Narrower ones take turns.
+        lanes: u32 = [32, 32, 8, 8],
+        /// Whether whole tiles have code of their own.
+        unguarded: bool = [true, true, false, true],
+        /// Tiles shrink until there are this many.
+        busy_groups: u32 = [64, 128, 0, 6],
+        /// The workgroups that share the counting of all digits.
+        count_groups: u32 = [512, 1056, 16, 5],
+        /// As for scans.
+        tickets: bool = [true, false, true, true],
+        /// The earlier tiles that a thread looks at together.
+        looks: u32 = [4, 4, 1, 2],
+        /// How often it looks at one before the workgroup counts that tile itself.
+        polls: u32 = [64, 1024, 32, 4],
+        /// If not 0, one tile in this many seems never to publish, and most others only their own
+        /// counts. Tests force the fallback with it.
+        withhold: u32 = [0, 0, 0, 0],
+        /// Whether odd lanes are ranked before even ones. Tests make the check of the order fail with it.
+        scrambled: bool = [false, false, false, false],
+    }
+
+    /// Settings of a sort within one workgroup.
+    local_sort: LocalSortTuning {
+        /// Threads in a workgroup: at least 8.
+        threads: u32 = [256, 512, 32, 16],
+        /// The most keys that each holds, if shared memory allows. A workgroup needs at least 64.
+        keys: u32 = [16, 8, 32, 5],
+    }
+
+    /// Settings of TopK.
+    top_k: TopKTuning {
+        /// Threads in a workgroup.
+        threads: u32 = [256, 256, 32, 8],
+    }
+
+    /// Settings of gathers.
+    gather: GatherTuning {
+        /// Threads in a workgroup.
+        threads: u32 = [256, 256, 32, 32],
+        /// The words that each moves. A workgroup needs at least 64.
+        words: u32 = [4, 4, 16, 2],
+    }
+
     /// Settings of grid kernels.
     grid: GridTuning {
         /// Threads in a workgroup.

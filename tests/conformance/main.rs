@@ -3,6 +3,7 @@
 //!
 //! Every `.json` file under `DIR` is an array of cases, each with a `name` and an `op`.
 
+mod keyed;
 mod primitives;
 #[cfg(feature = "shaderc")]
 mod tables;
@@ -36,6 +37,7 @@ fn run(gpu: &Gpu, case: &Value) {
     match case["op"].as_str() {
         #[cfg(feature = "shaderc")]
         Some("table") => tables::run(gpu, case),
+        _ if keyed::OPERATIONS.iter().any(|known| case["op"] == *known) => keyed::run(gpu, case),
         _ => primitives::run(gpu, case),
     }
     assert_eq!(gpu.validation_log().unwrap().take(), Vec::<String>::new());

@@ -1,6 +1,6 @@
 //! Operations that are sized by an earlier one's count.
 
-use ashsift::{Compact, Graph, Program, Reduce, Scan, View};
+use ashsift::{Compact, Graph, Program, Reduce, Scan, Sort, TopK, View};
 
 use crate::strategies::tiny_tuning;
 use crate::support::rig::POISON;
@@ -95,6 +95,10 @@ fn a_graph_rebuilt_at_any_size_creates_no_pipeline() {
             graph.add(Scan::sum(&input, &b).segmented(&input)).unwrap();
             graph.add(Scan::max(&c, &c)).unwrap();
             graph.add(Reduce::min(&input, &counts[1])).unwrap();
+            let [keys, top, which] = [&a, &b, &c].map(|view| view.slice(..len.min(1 << 24)).unwrap());
+            graph.add(Sort::in_place(keys.limited_by(live).unwrap()).bits(0..8)).unwrap();
+            graph.add(Sort::indices(&keys, &which).within(offsets.slice(..2).unwrap())).unwrap();
+            graph.add(TopK::largest(&input, top.len(), top, &counts[5]).with_column(&input, which)).unwrap();
             let [_, _, value_count, element_count, segment_count, _] = counts;
             let outputs = ashsift::SegmentedLayoutOutputs {
                 value_offsets: d,

@@ -9,8 +9,10 @@ mod limited;
 mod refusals;
 mod scan;
 mod segments;
+mod sort;
 mod strategies;
 mod stress;
+mod top_k;
 mod transfer;
 
 use ashsift_support as support;

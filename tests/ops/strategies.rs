@@ -43,7 +43,8 @@ impl Device {
 /// With `ASHSIFT_TEST_LANES`, two emulated subgroups of that width, and thresholds that a few such tiles pass.
 fn emulated() -> Option<Tuning> {
     let lanes: u32 = std::env::var("ASHSIFT_TEST_LANES").ok()?.parse().unwrap();
-    let threads = ["tiles", "board", "compact", "look_back"].map(|family| format!("{family}.threads={}", 2 * lanes));
+    let threads = ["tiles", "board", "compact", "look_back", "sort", "local_sort", "top_k"]
+        .map(|family| format!("{family}.threads={}", 2 * lanes));
     let thresholds =
         "prefix.direct_tiles=1, prefix.flat_tiles=3, board.groups=2, reduce.board_tiles=3, look_back.min_tiles=4";
     Some(
@@ -124,9 +125,14 @@ impl Trial<'_> {
 
     /// An input, with the scenario's limit.
     pub fn input<T: Pod>(&mut self, name: &str, values: &[T]) -> View<T> {
-        let cut = self.cut();
-        let view = self.rig.input(name, values, &cut);
+        let view = self.unlimited(name, values);
         self.limit.as_ref().map_or(view.clone(), |limit| view.limited_by(limit).unwrap())
+    }
+
+    /// An input without it.
+    pub fn unlimited<T: Pod>(&mut self, name: &str, values: &[T]) -> View<T> {
+        let cut = self.cut();
+        self.rig.input(name, values, &cut)
     }
 
     /// Flags, with the scenario's limit and packing.
@@ -150,8 +156,7 @@ impl Trial<'_> {
 
     /// A single word that holds `value`, with no limit.
     pub fn word(&mut self, name: &str, value: u32) -> View<u32> {
-        let cut = self.cut();
-        self.rig.input(name, &[value], &cut)
+        self.unlimited(name, &[value])
     }
 }
 

@@ -131,9 +131,42 @@ fn repeat_scan(gpu: &Gpu, path: &str, len: usize, segmented: bool, runs: usize) 
     assert_same("the last run", &sums.read().unwrap(), &last);
 }
 
+/// Each run sorts another window of one pool of keys. The GPU counts the pairs that are out of order or not the input's.
+#[cfg(feature = "shaderc")]
+fn repeat_sort(gpu: &Gpu, len: usize, runs: usize) {
+    let mut graph = Graph::new("repeated", gpu.capabilities());
+    let (keys, faults) = (graph.import::<u32>("keys", len).unwrap(), graph.import::<u32>("faults", 2).unwrap());
+    let [alone, paired, indices] =
+        ["alone", "paired", "indices"].map(|name| graph.transient::<u32>(name, len).unwrap());
+    graph.add(ashsift::Sort::new(keys, &alone)).unwrap();
+    graph.add(ashsift::Sort::new(keys, &paired).with_indices(&indices)).unwrap();
+    let check = "uint last = index - 1u;
+        bool rises = index == 0u || paired(last) < alone || (paired(last) == alone && indices(last) < indices(index));
+        if (!rises || paired(index) != alone || keys(indices(index)) != alone) faults_add(0u, 1u);
+        if (index == 0u) faults_add(1u, 1u);";
+    let kernel = ashsift::Kernel::new("check", len, check).input("alone", alone).input_array("paired", paired);
+    graph.add(kernel.input_array("indices", indices).input_array("keys", keys).update_array("faults", faults)).unwrap();
+
+    let (pool, counts) = (gpu.upload(&random_words(1, len + runs)).unwrap(), gpu.buffer(2).unwrap());
+    let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
+    for run in 0..runs {
+        job.bind(keys, &pool.slice(run..).unwrap()).unwrap().bind(faults, &counts).unwrap().run().unwrap();
+    }
+    assert_eq!(counts.read().unwrap(), [0, runs as u32]);
+}
+
+#[cfg(feature = "shaderc")]
 #[test]
-#[ignore = "takes hours without a GPU"]
-fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
+#[ignore = "needs 50 GiB of GPU memory"]
+fn as_many_keys_as_one_descriptor_holds() {
+    with_gpu(|gpu| {
+        let capabilities = gpu.capabilities();
+        repeat_sort(gpu, (capabilities.descriptor_bytes().min(capabilities.buffer_bytes()) as usize - 256) / 4, 1);
+    });
+}
+
+/// Runs `test` on one device while another keeps the GPU busy, so that the driver has to interleave the two.
+fn beside_a_competitor(test: impl FnOnce(&Gpu)) {
     /// Stops the competitor, also when an assertion fails.
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
@@ -144,7 +177,6 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
 
     let stop = AtomicBool::new(false);
     std::thread::scope(|scope| {
-        // On a device of its own, so that the driver has to interleave the two.
         scope.spawn(|| {
             with_gpu(|gpu| {
                 let mut job = competitor(gpu);
@@ -154,18 +186,38 @@ fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
             });
         });
         let _stop = Stop(&stop);
-        with_gpu(|gpu| {
-            let usual = gpu.capabilities().fitted_tuning().with("board.groups=384, look_back.min_tiles=0").unwrap();
-            // Without patience, workgroups really do fall back on each other.
-            let hasty = usual.with("board.polls=1, look_back.polls=1").unwrap();
-            std::thread::scope(|scope| {
-                for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
-                    for (path, len) in [("look back", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
-                        let gpu = lowered(gpu, |own| own.with_tuning(tuning));
-                        scope.spawn(move || repeat_scan(&gpu, path, len, segmented, 10_000));
-                    }
+        with_gpu(test);
+    });
+}
+
+#[cfg(feature = "shaderc")]
+#[test]
+#[ignore = "takes hours without a GPU"]
+fn sorts_are_right_ten_thousand_times_beside_a_competing_job() {
+    beside_a_competitor(|gpu| {
+        std::thread::scope(|scope| {
+            for changes in ["sort.tickets=0", "sort.tickets=1", "sort.polls=1"] {
+                let gpu = lowered(gpu, |own| own.with_tuning(own.fitted_tuning().with(changes).unwrap()));
+                scope.spawn(move || repeat_sort(&gpu, (1 << 22) + 77, 10_000));
+            }
+        });
+    });
+}
+
+#[test]
+#[ignore = "takes hours without a GPU"]
+fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
+    beside_a_competitor(|gpu| {
+        let usual = gpu.capabilities().fitted_tuning().with("board.groups=384, look_back.min_tiles=0").unwrap();
+        // Without patience, workgroups really do fall back on each other.
+        let hasty = usual.with("board.polls=1, look_back.polls=1").unwrap();
+        std::thread::scope(|scope| {
+            for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
+                for (path, len) in [("look back", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
+                    let gpu = lowered(gpu, |own| own.with_tuning(tuning));
+                    scope.spawn(move || repeat_scan(&gpu, path, len, segmented, 10_000));
                 }
-            });
+            }
         });
     });
 }

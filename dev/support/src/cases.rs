@@ -4,10 +4,11 @@
 use ashsift::table::ElementType;
 use ashsift::{
     Compact, FlagOffsets, Kernel, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
-    SegmentedLayoutOutputs, Table, View,
+    SegmentedLayoutOutputs, Sort, Table, TopK, View,
 };
 use bytemuck::Pod;
 
+use crate::keys::{Key, gathered, order_within, random_keys, stable_order};
 use crate::rig::{Cut, Rig};
 use crate::{random_flags, random_words, reference};
 
@@ -34,6 +35,15 @@ pub const CASES: &[(&str, Case)] = &[
     ("Compact of indices, by bits", compact_indices),
     ("SegmentOffsets", segment_offsets),
     ("SegmentedLayout", segmented_layout),
+    ("Sort of u32", |setup| sort::<u32>(setup, false, None)),
+    ("Sort of f32", |setup| sort::<f32>(setup, false, None)),
+    ("Sort of i32, with a column", |setup| sort::<i32>(setup, true, None)),
+    ("Sort of u64", |setup| sort::<u64>(setup, false, None)),
+    ("Sort of f64, with a column", |setup| sort::<f64>(setup, true, None)),
+    ("Sort of short segments", |setup| sort::<f32>(setup, true, Some(20))),
+    ("Sort of long segments", |setup| sort::<u64>(setup, false, Some(3000))),
+    ("TopK of f32", top_k::<f32>),
+    ("TopK of i64", top_k::<i64>),
     ("Kernel of cells", kernel_of_cells),
     ("Kernel of atomics", kernel_of_atomics),
     ("Table of rows", table_of_rows),
@@ -187,6 +197,29 @@ fn segmented_layout(setup: &mut Setup) -> Result<()> {
     let (values, elements) = (setup.input("values", &values), setup.input("elements", &elements));
     let starts = setup.input("starts", &starts);
     setup.rig.graph.add(SegmentedLayout::new(values, elements, starts, outputs))
+}
+
+fn sort<K: Key>(setup: &mut Setup, has_column: bool, segment: Option<usize>) -> Result<()> {
+    let (keys, len) = (random_keys::<K>(7, setup.len), setup.len);
+    let offsets: Vec<_> = (0..len).step_by(segment.unwrap_or(len + 1)).chain([len]).map(|end| end as u32).collect();
+    let order = order_within(&keys, &offsets, false, &None);
+    let mut sort = Sort::new(setup.input("keys", &keys), setup.result("sorted", &gathered(&keys, &order)));
+    if has_column {
+        let points = points(setup);
+        sort = sort.with_column(setup.input("points", &points), setup.result("moved", &gathered(&points, &order)));
+    }
+    if segment.is_some() {
+        sort = sort.within(setup.input("offsets", &offsets));
+    }
+    setup.rig.graph.add(sort)
+}
+
+fn top_k<K: Key>(setup: &mut Setup) -> Result<()> {
+    let keys = random_keys::<K>(7, setup.len);
+    let order = &stable_order(&keys, true)[..setup.len.min(100)];
+    let (top, count) = (setup.result("top", &gathered(&keys, order)), setup.result("count", &[order.len() as u32]));
+    let top_k = TopK::largest(setup.input("keys", &keys), 100, top, count).with_indices(setup.result("indices", order));
+    setup.rig.graph.add(top_k)
 }
 
 fn points(setup: &Setup) -> Vec<[f32; 3]> {

@@ -4,12 +4,11 @@ mod passes;
 
 use bytemuck::Pod;
 
-pub(super) use self::passes::{Column, Placement};
+pub(super) use self::passes::Placement;
+use super::columns::{Column, names_of};
 use super::mask::{Counting, Source};
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
-
-const MAX_ELEMENT_BYTES: u64 = 256;
 
 /// Keeps, in order, the elements whose flag is nonzero, and counts them.
 ///
@@ -113,16 +112,6 @@ impl Compact {
     pub fn starting_at(self, start: impl Into<View<u32>>) -> Self {
         Self { start: Some(start.into()), ..self }
     }
-
-    /// What errors call each column's input and output.
-    fn column_names(&self) -> Vec<(String, String)> {
-        let name = |(index, column): (usize, &Column)| {
-            let suffix = if index == 0 { String::new() } else { format!(" of column {}", index + 1) };
-            let output = if column.input.is_some() { "output" } else { "indices" };
-            (format!("input{suffix}"), format!("{output}{suffix}"))
-        };
-        self.columns.iter().enumerate().map(name).collect()
-    }
 }
 
 impl Operation for Compact {
@@ -131,16 +120,10 @@ impl Operation for Compact {
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        let names = self.column_names();
+        let names = names_of(&self.columns, "Compact")?;
         let mut arguments = Arguments::new(graph);
         arguments.input("flags", &self.flags.elements)?;
         for (column, (input_name, output_name)) in self.columns.iter().zip(&names) {
-            let bytes = column.output.bits / 8;
-            if bytes > MAX_ELEMENT_BYTES {
-                return Err(Error::too_large(format!(
-                    "{input_name:?} has elements of {bytes} bytes, but Compact moves at most {MAX_ELEMENT_BYTES}"
-                )));
-            }
             if let Some(input) = &column.input {
                 arguments.input(input_name, input)?;
             }

@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::graph::glsl::compact::keep;
-use crate::graph::{Clearing, Elements, Extent, Graph, Piece, Range, Spread, windows};
+use crate::graph::{Elements, Extent, Graph, Piece, Range, Spread, Written, windows};
+use crate::ops::columns::Column;
 use crate::ops::mask::Mask;
 use crate::ops::operator::Operator;
 
@@ -12,14 +13,6 @@ const WORDS_PER_LAYER: u32 = 2;
 /// To hide latency, up to this many also share such a tile while there would be fewer than `BUSY_GROUPS`.
 const SHARING_GROUPS: u32 = 4;
 const BUSY_GROUPS: u32 = 256;
-
-/// An input and the output that its kept elements go to.
-#[derive(Clone, Debug)]
-pub(in crate::ops) struct Column {
-    /// `None` for the elements' indices.
-    pub input: Option<Elements>,
-    pub output: Elements,
-}
 
 /// The positions that the kept elements get, and the counts that say so.
 pub(in crate::ops) struct Placement {
@@ -39,16 +32,11 @@ impl Placement {
     /// Adds the passes. The mask must be cut for every column's input.
     pub fn keep(&self, graph: &mut Graph, mask: &Mask, columns: &[Column]) -> Result<()> {
         for (index, Column { input, output }) in columns.iter().enumerate() {
-            let output = output.part(0, self.room);
             // Any piece may write to any chunk. Going through one span keeps the dispatches to the
             // sum of pieces and chunks, rather than their product.
-            let staged = graph.when(output.is_chunked(), |graph| {
-                graph.transient_elements("staged", output.width() * 4, self.room, Clearing::Never)
-            })?;
-            self.keep_column(graph, mask, input.as_ref(), staged.as_ref().unwrap_or(&output), index == 0)?;
-            graph.when(staged.is_some(), |graph| {
-                let kept = Extent { len: self.room, limit: Some(self.count) };
-                graph.copy_elements(staged.as_ref().unwrap_or(&output), &output, kept, self.start)
+            let written = Written { extent: Extent { len: self.room, limit: Some(self.count) }, start: self.start };
+            graph.through_one_span(Some(output), written, |graph, span| {
+                self.keep_column(graph, mask, input.as_ref(), span.unwrap_or(output), index == 0)
             })?;
         }
         Ok(())

@@ -5,7 +5,7 @@ mod passes;
 use self::passes::Passes;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
+use crate::graph::{Arguments, Flags, Graph, Operation, View};
 
 /// Gives each element the sum, minimum or maximum of those before it.
 ///
@@ -120,18 +120,11 @@ impl<T: Scalar> Operation for Scan<T> {
         }
         let (input, output) = (&self.input.elements, &self.output.elements);
         let flags = self.segment_flags.as_ref().map(|flags| &flags.elements);
-        let in_place =
-            input.len() > 0 && output.len() >= input.len() && output.part(0, input.len()).spans == input.spans;
+        let in_place = input.is_replaced_by(output);
 
         let mut arguments = Arguments::new(graph);
         if in_place {
-            arguments.in_place("input", input)?;
-            // The memory is accounted for, but the output may have a limit of its own.
-            arguments.touch(
-                "output",
-                &Elements { limit: output.limit, ..output.part(input.len(), output.len() - input.len()) },
-                true,
-            )?;
+            arguments.in_place(["input", "output"], input, output)?;
         } else {
             arguments.input("input", input)?;
             arguments.output("output", output)?;

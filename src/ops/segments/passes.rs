@@ -4,7 +4,8 @@
 use crate::error::Result;
 use crate::graph::glsl::segments::{close, first_start};
 use crate::graph::{Elements, Extent, Graph, Piece, Range, Spread, Tiling, windows};
-use crate::ops::compact::{Column, Placement};
+use crate::ops::columns::Column;
+use crate::ops::compact::Placement;
 use crate::ops::flag_offsets::Offsets;
 use crate::ops::mask::{Bits, Counting, Mask, Source};
 

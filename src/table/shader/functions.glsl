@@ -1,14 +1,16 @@
 // The functions of f32, within 4 units in the last place. GLSL's own can be off by any amount. The
 // polynomials are Chebyshev fits.
 
-// The bits of 2 / pi, after 26 zeros.
-const uint TWO_OVER_PI[8] =
-    uint[](0x28u, 0xbe60db93u, 0x91054a7fu, 0x09d5f47du, 0x4d377036u, 0xd8a5664fu, 0x10e4107fu, 0x9458eaf7u);
+// Four words of the bits of 2 / pi, which follow 26 zeros. Some compilers would put an array in memory.
+uvec4 two_over_pi(uint first) {
+    const uvec4 HIGH = uvec4(0x28u, 0xbe60db93u, 0x91054a7fu, 0x09d5f47du), LOW = uvec4(0x4d377036u, 0xd8a5664fu, 0x10e4107fu, 0x9458eaf7u);
+    return first == 0u ? HIGH : first == 1u ? uvec4(HIGH.yzw, LOW.x) : first == 2u ? uvec4(HIGH.zw, LOW.xy) : first == 3u ? uvec4(HIGH.w, LOW.xyz) : LOW;
+}
 
 // Of the bits of 2 / pi, only 96 matter to any one exponent (Payne and Hanek, 1983).
 float reduced_far(uint a, out uint quarters) {
     uint first = min(excess(exponent_of(a), 126u), 128u), word = first / 32u, bit = first % 32u, digits = digits_of(a);
-    uvec4 words = uvec4(TWO_OVER_PI[word], TWO_OVER_PI[word + 1u], TWO_OVER_PI[word + 2u], TWO_OVER_PI[word + 3u]);
+    uvec4 words = two_over_pi(word);
     uvec3 window = words.xyz << bit | words.yzw >> 1 >> (31u - bit);
     uvec2 turns = add_u64(whole_product(digits, window.y), uvec2(whole_product(digits, window.z).y, digits * window.x));
 

@@ -22,7 +22,9 @@ void main() {
     } else {
         [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + min(place_of(nth), live - 1u), loaded[nth]);
     }
-    [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) compute(row_of(nth), loaded[nth], results[nth]);
+    // Written out, because Mesa unrolls no loop that holds another.
+#define COMPUTE(nth) compute(row_of(nth), loaded[nth], results[nth]);
+    COMPUTE_EACH
     [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) store(nth, results[nth]);
 #endif
     flush();

@@ -54,6 +54,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          #define GROUP {threads}u\n\
          #define ROWS {rows}\n\
          #define CONSECUTIVE {consecutive}\n\
+         #define COMPUTE_EACH {each}\n\
          #define LOADS {loads}\n\
          #define RESULTS {results}\n\
          {ROWS}{SCALARS}\n{declarations}\n\
@@ -66,6 +67,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
         customs = code.customs,
         header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
         consecutive = u32::from(tuning.is_serial()),
+        each = (0..rows).map(|nth| format!("COMPUTE({nth}u) ")).collect::<String>(),
         loads = code.loads.max(1),
         results = outputs.results,
         declarations = code.declarations,

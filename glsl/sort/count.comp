@@ -1,0 +1,45 @@
+// Counts the digits of every pass in one read of the keys, and readies STATE for the first.
+#pragma no_twin // on a CPU too, it is a load and an atomic for each digit
+#pragma reads KEYS
+#pragma updates HISTOGRAMS // zeros at first: RADIX counts for each pass of each segment
+#pragma writes STATE
+#include "sort/tiles.glsl"
+
+const uint MOST_PASSES = 4u * KEY_WORDS;
+
+shared uint counts[MOST_PASSES * RADIX];
+
+void count_tile(uint start) {
+    uvec2 keys[ROWS];
+    EACH_SLOT(1u, keys[row] = LOAD_KEY(KEYS, start + slot))
+    EACH_SLOT(1u, {
+        uvec2 field = field_of(keys[row]);
+        [[unroll]] for (uint pass = 0u; pass < MOST_PASSES; pass++) {
+            if (pass < pc.passes) atomicAdd(counts[pass * RADIX + digit_of(field, pass)], 1u);
+        }
+    })
+}
+
+// Its dispatches' elements are workgroups, which share the live tiles.
+void main() {
+    uint group = pc.first + gl_WorkGroupID.x, own = gl_LocalInvocationIndex;
+    if (group == 0u && own < MOST_PASSES) WORD(STATE, own) = 0u;
+    measure_tiles();
+    uint each = div_ceil(live_tiles, pc.capacity), tile = group * each, end = min(tile + each, live_tiles);
+
+    while (tile < end) {
+        Segment segment = segment_of(tile);
+        if (segment.histogram == ~0u) tile++;
+        for (uint at = own; at < pc.passes * RADIX; at += THREADS) counts[at] = 0u;
+        barrier();
+        for (; tile < end && start_of(segment, tile) < segment.end; tile++) {
+            tile_len = min(segment.end - start_of(segment, tile), tile_step);
+            count_tile(start_of(segment, tile));
+            for (uint digit = own; digit < RADIX; digit += THREADS) WORD(STATE, STATE_AT(tile, digit)) = ~0u;
+        }
+        barrier();
+        for (uint at = own; at < pc.passes * RADIX; at += THREADS) {
+            if (counts[at] > 0u) atomicAdd(WORD(HISTOGRAMS, segment.histogram + at), counts[at]);
+        }
+    }
+}

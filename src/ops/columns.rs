@@ -1,0 +1,29 @@
+//! What moves along with keys or flags.
+
+use crate::error::{Error, Result};
+use crate::graph::Elements;
+
+const MAX_ELEMENT_BYTES: u64 = 256;
+
+/// An input and the output that its elements go to.
+#[derive(Clone, Debug)]
+pub(super) struct Column {
+    /// `None` for the elements' indices.
+    pub input: Option<Elements>,
+    pub output: Elements,
+}
+
+/// What errors call each column's input and output. It refuses elements that `operation` cannot move.
+pub(super) fn names_of(columns: &[Column], operation: &str) -> Result<Vec<(String, String)>> {
+    let name = |(index, column): (usize, &Column)| {
+        let suffix = if index == 0 { String::new() } else { format!(" of column {}", index + 1) };
+        let (input, bytes) = (format!("input{suffix}"), column.output.bits / 8);
+        if bytes > MAX_ELEMENT_BYTES {
+            return Err(Error::too_large(format!(
+                "{input:?} has elements of {bytes} bytes, but {operation} moves at most {MAX_ELEMENT_BYTES}"
+            )));
+        }
+        Ok((input, format!("{}{suffix}", if column.input.is_some() { "output" } else { "indices" })))
+    };
+    columns.iter().enumerate().map(name).collect()
+}
