@@ -164,6 +164,11 @@ impl Capabilities {
         self.window_bytes().min(self.buffer_bytes)
     }
 
+    /// The most flags in one descriptor of scratch. Every device reaches as far as the floor, however it is lowered.
+    pub(crate) fn most_bits(&self) -> u64 {
+        self.array_bytes().max(Self::floor().array_bytes()) * 8
+    }
+
     /// Checks that work built for these limits can run within those of `device`.
     pub(crate) fn check_within(&self, device: &Self) -> Result<()> {
         if self.lowered_to(*device) == *self {

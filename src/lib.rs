@@ -22,13 +22,14 @@ pub use crate::error::{Error, Result};
 pub use crate::exec::{Bindable, Job, Program, Timings};
 pub use crate::gpu::{Buffer, BufferOptions, Gpu, HeadlessOptions, Stats, ValidationLog};
 pub use crate::graph::{
-    DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import, Operation,
-    Parameter, Use, View,
+    DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import,
+    Operation, Parameter, Use, View,
 };
 pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel};
 pub use crate::ops::{
-    Compact, FlagOffsets, Key, Reduce, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
-    SegmentedLayoutOutputs, Sort, TopK,
+    ArgMax, ArgMin, Compact, Expand, FlagOffsets, Gather, Histogram, Key, KeyRanges, Partition, Reduce, ReduceByKey,
+    RunLengths, Scalar, Scan, Scatter, Search, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    SegmentedLayoutOutputs, SegmentedReduce, Sort, TopK,
 };
 pub use crate::plan::Plan;
 pub use crate::table::Table;

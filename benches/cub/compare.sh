@@ -16,7 +16,7 @@ if ! command -v nvcc >/dev/null; then
     echo "nvcc was not found: install the CUDA toolkit, or run 'cargo bench --bench throughput' for ashsift alone" >&2
     exit 1
 fi
-if [ ! "$out/cub-throughput" -nt "$here/throughput.cu" ] || [ "$here/sorts.cuh" -nt "$out/cub-throughput" ]; then
+if [ ! -x "$out/cub-throughput" ] || [ -n "$(find "$here" -name '*.cu*' -newer "$out/cub-throughput")" ]; then
     nvcc -O3 -std=c++17 -Werror all-warnings -arch=native -o "$out/cub-throughput" "$here/throughput.cu"
 fi
 

@@ -20,6 +20,12 @@ RIVALS: dict[str, tuple[str, str]] = {
     "sort": ("sort", "RadixSort::SortKeys"),
     "sort_pairs": ("sort_pairs", "RadixSort::SortPairs"),
     "sort_u64_pairs": ("sort_u64_pairs", "RadixSort::SortPairs"),
+    "histogram": ("histogram", "HistogramEven"),
+    "run_lengths": ("run_lengths", "RunLengthEncode::Encode"),
+    "reduce_by_key": ("reduce_by_key", "ReduceByKey"),
+    "segmented_reduce": ("segmented_reduce", "SegmentedReduce::Sum"),
+    "partition": ("partition", "Partition::Flagged"),
+    "arg_min": ("arg_min", "ArgMin"),
     "table_filter": ("table_filter", "Select::If"),
 }
 

@@ -36,13 +36,10 @@ static void add_pairs(std::vector<Case>& cases, const char* op, const Input<Key>
         }});
 }
 
-// Both of CUB's segmented sorts, on the offsets that benches/throughput/sorts.rs makes.
+// Both of CUB's segmented sorts.
 static void add_segmented(std::vector<Case>& cases, const char* op, const Input<Word>& keys, int len, Word (*length)(Word)) {
-    std::vector<int> offsets = {0};
-    for (uint64_t state = 6; offsets.back() < len;) offsets.push_back(std::min(len, offsets.back() + int(length(next_word(state)))));
-    int segments = int(offsets.size()) - 1;
-    int* ends = allocate<int>(offsets.size());
-    CHECK(cudaMemcpy(ends, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyHostToDevice));
+    std::vector<int> offsets = offsets_of(len, length);
+    int segments = int(offsets.size()) - 1, *ends = upload(offsets);
 
     for (bool is_radix : {true, false}) {
         Word* out = allocate<Word>(len);

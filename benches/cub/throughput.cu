@@ -12,6 +12,7 @@
 #include <cub/cub.cuh>
 #include <functional>
 #include <future>
+#include <numeric>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -51,6 +52,20 @@ static Word next_word(uint64_t& state) {
     return Word(state >> 32);
 }
 
+template <class T>
+static T* upload(const std::vector<T>& values) {
+    T* memory = allocate<T>(values.size());
+    CHECK(cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    return memory;
+}
+
+// The same as benches/throughput/sorts.rs makes.
+static std::vector<int> offsets_of(int len, Word (*length)(Word)) {
+    std::vector<int> offsets = {0};
+    for (uint64_t state = 6; offsets.back() < len;) offsets.push_back(std::min(len, offsets.back() + int(length(next_word(state)))));
+    return offsets;
+}
+
 // The same random values on the host and on the device.
 template <class T>
 struct Input {
@@ -58,9 +73,9 @@ struct Input {
     T* device;
 
     template <class Make>
-    Input(size_t len, uint64_t state, Make make) : host(len), device(allocate<T>(len)) {
+    Input(size_t len, uint64_t state, Make make) : host(len) {
         for (T& value : host) value = make(next_word(state));
-        CHECK(cudaMemcpy(device, host.data(), len * sizeof(T), cudaMemcpyHostToDevice));
+        device = upload(host);
     }
 };
 
@@ -197,6 +212,7 @@ static void add_cases(std::vector<Case>& cases, const Inputs& in, int len) {
         [=] { return is_selection(out, count, host, len, [=](int i) { return BelowHalf{}(host[i]); }); }});
 }
 
+#include "grouping.cuh"
 #include "sorts.cuh"
 
 static void capture(Case& timed, int runs, cudaStream_t stream) {
@@ -262,6 +278,7 @@ int main(int argc, char** argv) {
     for (int len : sizes) {
         add_cases(cases, inputs, len);
         add_sorts(cases, inputs, len);
+        add_grouping(cases, inputs, len);
     }
     for (Case& timed : cases) {
         CHECK(timed.run(nullptr, timed.scratch_bytes, stream));

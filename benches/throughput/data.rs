@@ -16,6 +16,12 @@ pub enum Kind {
     Longs,
     /// Each word's own index.
     Indices,
+    /// The same, shuffled within blocks of 16.
+    NearlyOrdered,
+    /// Numbers from 0 on, each 20 times on average.
+    Runs,
+    /// Any number below 256.
+    Bytes,
     /// An `f32` from -1 to 1.
     Floats,
     /// An `f32` from 0 to 1.
@@ -68,7 +74,14 @@ fn generate(kind: Kind, len: usize) -> Vec<u32> {
     const PART: usize = 1 << 24;
     let seed = match kind {
         Kind::Indices => return (0..len as u32).collect(),
-        Kind::Words | Kind::Longs => 1,
+        Kind::NearlyOrdered => {
+            return (0..len as u32).map(|at| at ^ (at / 16).wrapping_mul(0x9e37_79b9) >> 28).collect();
+        }
+        Kind::Runs => {
+            let add = |run: &mut u32, flag| Some(std::mem::replace(run, *run + flag));
+            return generate(Kind::Flags { permille: 50 }, len).into_iter().scan(0, add).collect();
+        }
+        Kind::Words | Kind::Longs | Kind::Bytes => 1,
         Kind::Floats | Kind::Weights => 2,
         Kind::Flags { permille } | Kind::ClusteredFlags { permille } => 3 + u64::from(permille),
     };
@@ -85,7 +98,8 @@ fn fill(kind: Kind, seed: u64, words: &mut [u32]) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut flag = false;
     let next = || match kind {
-        Kind::Words | Kind::Longs | Kind::Indices => random.u32(..),
+        Kind::Words | Kind::Longs | Kind::Indices | Kind::NearlyOrdered | Kind::Runs => random.u32(..),
+        Kind::Bytes => random.u32(..256),
         Kind::Floats => (random.f32() * 2.0 - 1.0).to_bits(),
         Kind::Weights => random.f32().to_bits(),
         Kind::Flags { permille } => u32::from(random.u32(..1000) < permille),

@@ -4,6 +4,7 @@
 mod case;
 mod data;
 mod grids;
+mod grouping;
 mod options;
 mod primitives;
 mod report;
@@ -40,6 +41,15 @@ const DEFAULT_OPS: &[&str] = &[
     "sort",
     "sort_pairs",
     "sort_u64_pairs",
+    "histogram",
+    "run_lengths",
+    "reduce_by_key",
+    "segmented_reduce",
+    "partition",
+    "arg_min",
+    "expand",
+    "gather",
+    "scatter",
     #[cfg(feature = "shaderc")]
     "grid_1d",
     #[cfg(feature = "shaderc")]
@@ -57,7 +67,7 @@ const DEFAULT_OPS: &[&str] = &[
 ];
 
 fn find(name: &str) -> Option<Build> {
-    [primitives::find, sorts::find, grids::find, tables::find].into_iter().find_map(|find| find(name))
+    [primitives::find, sorts::find, grouping::find, grids::find, tables::find].into_iter().find_map(|find| find(name))
 }
 
 /// One line of the report, before it is measured.

@@ -45,8 +45,8 @@ enum Way {
     Segments(fn(u32) -> u32),
 }
 
-/// The same as `benches/cub/sorts.cuh` makes.
-fn offsets(len: usize, length: fn(u32) -> u32) -> Vec<u32> {
+/// The same as `benches/cub/throughput.cu` makes.
+pub fn offsets(len: usize, length: fn(u32) -> u32) -> Vec<u32> {
     let mut state = 6u64;
     let next = |&end: &u32| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

@@ -1,5 +1,6 @@
 //! The frame loop: cull, then draw, with three frames in flight and nothing read back.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
@@ -10,15 +11,17 @@ use ashsift_support::vulkan::{Buffer, Commands, Context};
 
 use crate::cull::{Culler, Inputs};
 use crate::renderer::{Instances, Renderer};
-use crate::scene::Camera;
+use crate::scene::{Camera, Frustum, LEVELS};
 
 const IN_FLIGHT: usize = 3;
 /// Synchronization validation would take commands that lie closer for overlapping.
 const DRAW_STRIDE: u64 = 256;
 
 /// What one frame shows.
+#[derive(Clone, Copy)]
 pub struct Frame {
     pub camera: Camera,
+    pub frustum: Frustum,
     /// Which of the arena's moments, and how many of its rocks.
     pub moment: usize,
     pub count: u32,
@@ -30,25 +33,32 @@ pub struct Cost {
     pub gpu: Timings,
 }
 
-/// An indirect command for every frame, so that all counts can be looked at in the end.
+/// Indirect commands for every frame, so that all counts can be looked at in the end.
 pub struct Draws<'a>(Buffer<'a>);
 
 impl<'a> Draws<'a> {
-    pub fn new(context: &'a Context, frames: usize, index_count: u32) -> Result<Self> {
+    pub fn new(context: &'a Context, frames: usize, levels: &[Range<u32>; LEVELS]) -> Result<Self> {
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER;
         let mut buffer = Buffer::mapped(context, &vec![[0u8; DRAW_STRIDE as usize]; frames], usage)?;
+        let command = |own: &Range<u32>| DrawIndexedIndirectCommand {
+            first_index: own.start,
+            index_count: own.len() as u32,
+            ..Default::default()
+        };
         for frame in 0..frames as u64 {
-            buffer.write(frame * DRAW_STRIDE, &[DrawIndexedIndirectCommand { index_count, ..Default::default() }]);
+            buffer.write(frame * DRAW_STRIDE, &levels.each_ref().map(command));
         }
         Ok(Self(buffer))
     }
 
     pub fn instances(&self, frame: usize) -> Instances {
-        Instances::Visible(self.0.handle(), frame as u64 * DRAW_STRIDE)
+        Instances(self.0.handle(), frame as u64 * DRAW_STRIDE)
     }
 
-    pub fn instance_count(&self, frame: usize) -> u32 {
-        self.0.read::<DrawIndexedIndirectCommand>(frame as u64 * DRAW_STRIDE, 1)[0].instance_count
+    /// For each level.
+    pub fn instance_counts(&self, frame: usize) -> Vec<u32> {
+        let commands = self.0.read::<DrawIndexedIndirectCommand>(frame as u64 * DRAW_STRIDE, LEVELS);
+        commands.iter().map(|command| command.instance_count).collect()
     }
 }
 
@@ -112,8 +122,8 @@ impl FrameLoop<'_> {
         Inputs {
             rocks: span(&arena.buffer, arena.moments[frame.moment]),
             visible: span(&arena.buffer, arena.visible),
-            draw: span(&self.draws.0, number as u64 * DRAW_STRIDE),
-            frustum: frame.camera.frustum(),
+            draws: span(&self.draws.0, number as u64 * DRAW_STRIDE),
+            frustum: frame.frustum,
             count: frame.count,
         }
     }

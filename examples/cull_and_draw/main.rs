@@ -26,7 +26,7 @@ use crate::cull::Culler;
 use crate::frames::{Draws, Frame, FrameLoop};
 use crate::options::{Options, USAGE};
 use crate::picture::Picture;
-use crate::renderer::{Instances, Renderer};
+use crate::renderer::Renderer;
 use crate::scene::Camera;
 
 /// One more than there are frames in flight, so that a job reads another offset every time.
@@ -58,7 +58,7 @@ fn render(context: &Context, options: &Options) -> Result<Picture> {
     let rocks = scene::rocks(options.instances as usize);
     let moments: Vec<_> = (0..MOMENTS).map(|moment| scene::orbited(&rocks, moment as f32 * 0.02)).collect();
     let renderer = Renderer::new(context, size, &moments)?;
-    let draws = Draws::new(context, options.frames, renderer.arena.index_count)?;
+    let draws = Draws::new(context, options.frames, &renderer.arena.levels)?;
 
     // SAFETY: the context outlives this function.
     let gpu = unsafe { lend::gpu(context) }?;
@@ -66,15 +66,17 @@ fn render(context: &Context, options: &Options) -> Result<Picture> {
     println!("{}\n{}", gpu.name(), culler.program.plan());
 
     let (frames, start) = (flight(options), Instant::now());
-    let costs = FrameLoop { context, renderer: &renderer, culler: &culler, draws: &draws, size }.run(&frames)?;
+    let frame_loop = FrameLoop { context, renderer: &renderer, culler: &culler, draws: &draws, size };
+    let costs = frame_loop.run(&frames)?;
     let frame_time = start.elapsed() / frames.len() as u32;
     report::check_and_print(&frames, &costs, &draws, &moments)?;
     println!("A whole frame takes {frame_time:.1?}, with its drawing.");
 
     let mut picture = renderer.picture(size)?;
-    check_against_unculled(&renderer, size, &frames[frames.len() - 1], &picture)?;
     let map_size = vk::Extent2D { width: size.height / 3, height: size.height / 3 };
-    picture.inset(&renderer.snapshot(map_size, &Camera::map(), draws.instances(frames.len() - 1))?);
+    let map = renderer.snapshot(map_size, &Camera::map(), draws.instances(frames.len() - 1))?;
+    check_against_unculled(&frame_loop, frames[frames.len() - 1], &picture)?;
+    picture.inset(&map);
     Ok(picture)
 }
 
@@ -83,14 +85,19 @@ fn flight(options: &Options) -> Vec<Frame> {
     let frame = |number: usize| {
         let time = (number + 1) as f64 / options.frames as f64;
         let count = (f64::from(options.instances) * (1.0 + time) / 2.0) as u32;
-        Frame { camera: Camera::flying(time as f32, 2.0), moment: (options.frames - 1 - number) % MOMENTS, count }
+        let camera = Camera::flying(time as f32, 2.0);
+        Frame { camera, frustum: camera.frustum(), moment: (options.frames - 1 - number) % MOMENTS, count }
     };
     (0..options.frames).map(frame).collect()
 }
 
-fn check_against_unculled(renderer: &Renderer<'_>, size: vk::Extent2D, frame: &Frame, culled: &Picture) -> Result<()> {
-    let all = Instances::All { offset: renderer.arena.moments[frame.moment], count: frame.count };
-    let unculled = renderer.snapshot(size, &frame.camera, all)?;
+fn check_against_unculled(frame_loop: &FrameLoop<'_>, mut frame: Frame, culled: &Picture) -> Result<()> {
+    // The near plane stays, since it gives the depths and so the levels. Nothing is outside the others.
+    for plane in [0, 1, 2, 3, 5] {
+        frame.frustum[plane] = [0.0; 4];
+    }
+    frame_loop.run(&[frame])?;
+    let unculled = frame_loop.renderer.picture(frame_loop.size)?;
     let different = culled.pixels.iter().zip(&unculled.pixels).filter(|(one, other)| one != other).count();
     ensure!(different == 0, "{different} pixels differ from the picture drawn without culling");
     println!("The last frame equals the one drawn without culling.");

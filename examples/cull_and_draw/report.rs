@@ -11,11 +11,17 @@ use crate::scene::Rock;
 const LISTED_FRAMES: usize = 8;
 
 pub fn check_and_print(frames: &[Frame], costs: &[Cost], draws: &Draws<'_>, moments: &[Vec<Rock>]) -> Result<()> {
-    println!("frame  instances    visible   GPU time   CPU time");
+    println!("frame  instances    visible   GPU time   CPU time   by level");
     for (number, (frame, cost)) in frames.iter().zip(costs).enumerate().skip(frames.len().saturating_sub(LISTED_FRAMES))
     {
-        let visible = draws.instance_count(number);
-        println!("{number:5} {:10} {visible:10} {:>10.1?} {:>10.1?}", frame.count, cost.gpu.total(), cost.cpu);
+        let levels = draws.instance_counts(number);
+        let visible: u32 = levels.iter().sum();
+        println!(
+            "{number:5} {:10} {visible:10} {:>10.1?} {:>10.1?}   {levels:?}",
+            frame.count,
+            cost.gpu.total(),
+            cost.cpu
+        );
         check_count(frame, &moments[frame.moment], visible as usize)?;
     }
     let operations = costs[0].gpu.operations().enumerate().map(|(index, (name, _))| {
@@ -32,7 +38,7 @@ pub fn check_and_print(frames: &[Frame], costs: &[Cost], draws: &Draws<'_>, mome
 
 /// A rock that only grazes the frustum may go either way, because devices round differently.
 fn check_count(frame: &Frame, rocks: &[Rock], visible: usize) -> Result<()> {
-    let frustum = frame.camera.frustum();
+    let frustum = frame.frustum;
     let reaching = |least| rocks[..frame.count as usize].iter().filter(|rock| rock.reach(&frustum) > least).count();
     let expected = reaching(1e-5)..=reaching(-1e-5);
     ensure!(expected.contains(&visible), "the GPU found {visible} visible instances, and the CPU {expected:?}");

@@ -6,6 +6,9 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
 
+/// Levels of detail.
+pub const LEVELS: usize = 3;
+
 const INNER_RADIUS: f32 = 1.35;
 const OUTER_RADIUS: f32 = 3.0;
 
@@ -96,12 +99,12 @@ pub fn orbited(rocks: &[Rock], time: f32) -> Vec<Rock> {
     rocks.iter().map(|rock| Rock { center: orbit(rock.center.into()).into(), ..*rock }).collect()
 }
 
-/// The vertices and the indices of a unit sphere of 80 triangles.
-pub fn mesh() -> (Vec<Vec3>, Vec<u32>) {
+/// The vertices of a unit sphere, and its indices for each level: of 80, 20 and 8 triangles.
+pub fn mesh() -> (Vec<Vec3>, [Vec<u32>; LEVELS]) {
     let golden = (1.0 + 5f32.sqrt()) / 2.0;
     let corners = [(1.0, golden), (1.0, -golden), (-1.0, golden), (-1.0, -golden)];
     let corners = corners.map(|(a, b)| [Vec3::new(0.0, a, b), Vec3::new(a, b, 0.0), Vec3::new(b, 0.0, a)]).concat();
-    let (mut vertices, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut vertices, mut levels, mut known) = (Vec::new(), [(); LEVELS].map(|()| Vec::new()), HashMap::new());
     // The point halfway between two corners, which may be the same one.
     let mut vertex = |a: usize, b: usize| {
         *known.entry((a.min(b), a.max(b))).or_insert_with(|| {
@@ -114,10 +117,18 @@ pub fn mesh() -> (Vec<Vec3>, Vec<u32>) {
         let faces_out = corners[a].dot(corners[b].cross(corners[c])) > 0.1;
         if a < b && a < c && neighbours && faces_out {
             let [ab, bc, ca] = [vertex(a, b), vertex(b, c), vertex(c, a)];
-            indices.extend([vertex(a, a), ab, ca, vertex(b, b), bc, ab, vertex(c, c), ca, bc, ab, bc, ca]);
+            let [a, b, c] = [a, b, c].map(|corner| vertex(corner, corner));
+            levels[0].extend([a, ab, ca, b, bc, ab, c, ca, bc, ab, bc, ca]);
+            levels[1].extend([a, b, c]);
         }
     }
-    (vertices, indices)
+    // Six of the halfway points lie on the axes.
+    let on = |axis: Vec3| vertices.iter().position(|own| own.dot(axis) > 0.99).unwrap_or(0) as u32;
+    for [x, y, z] in (0..8).map(|octant| [1, 2, 4].map(|bit| if octant & bit == 0 { 1.0 } else { -1.0 })) {
+        let [a, b, c] = [Vec3::X * x, Vec3::Y * y, Vec3::Z * z].map(on);
+        levels[2].extend(if x * y * z > 0.0 { [a, b, c] } else { [a, c, b] });
+    }
+    (vertices, levels)
 }
 
 impl Camera {

@@ -32,6 +32,10 @@ float subgroupExclusiveAdd(float value) {
     return sum;
 }
 
+uint subgroupBroadcastFirst(uint value) {
+    return emulated[emulated_post(value)];
+}
+
 // The bits below `end`, of a ballot.
 uvec4 emulated_below(uint end) {
     uvec4 counts = uvec4(clamp(ivec4(end) - ivec4(0, 32, 64, 96), 0, 32));

@@ -1,5 +1,5 @@
 // Counts the digits of every pass in one read of the keys, and readies STATE for the first.
-#pragma no_twin // on a CPU too, it is a load and an atomic for each digit
+#pragma no_twin // a CPU runs in_turn.comp
 #pragma reads KEYS
 #pragma updates HISTOGRAMS // zeros at first: RADIX counts for each pass of each segment
 #pragma writes STATE
@@ -11,13 +11,16 @@ shared uint counts[MOST_PASSES * RADIX];
 
 void count_tile(uint start) {
     uvec2 keys[ROWS];
-    EACH_SLOT(1u, keys[row] = LOAD_KEY(KEYS, start + slot))
-    EACH_SLOT(1u, {
-        uvec2 field = field_of(keys[row]);
-        [[unroll]] for (uint pass = 0u; pass < MOST_PASSES; pass++) {
-            if (pass < pc.passes) atomicAdd(counts[pass * RADIX + digit_of(field, pass)], 1u);
+    EACH_SLOT(keys[row] = LOAD_KEY(KEYS, start + min(slot, tile_len - 1u)))
+    if (!IDS) EACH_ROW(keys[row] = field_of(keys[row]))
+    [[dont_unroll]] for (uint pass = 0u; pass < pc.passes; pass++) {
+        // With a guard, each atomic has a branch of its own.
+        if (!IDS && tile_len == coded_rows * THREADS) {
+            EACH_ROW(atomicAdd(counts[pass * RADIX + digit_of(keys[row], pass)], 1u))
+        } else {
+            EACH_LIVE_SLOT(if (!is_dropped(keys[row])) atomicAdd(counts[pass * RADIX + digit_of(IDS ? field_of(keys[row]) : keys[row], pass)], 1u))
         }
-    })
+    }
 }
 
 // Its dispatches' elements are workgroups, which share the live tiles.
@@ -34,7 +37,7 @@ void main() {
         barrier();
         for (; tile < end && start_of(segment, tile) < segment.end; tile++) {
             tile_len = min(segment.end - start_of(segment, tile), tile_step);
-            count_tile(start_of(segment, tile));
+            WITH_ROWS_FOR(tile_len, count_tile(start_of(segment, tile)))
             for (uint digit = own; digit < RADIX; digit += THREADS) WORD(STATE, STATE_AT(tile, digit)) = ~0u;
         }
         barrier();

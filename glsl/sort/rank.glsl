@@ -5,7 +5,7 @@
 // specification promises. So tags are made to rise in the right order, the stage is checked, and a
 // tile that fails is ranked again by ballots.
 //
-// Every thread of the workgroup must make each call. The shader defines STAGE_WORDS, at least TILE.
+// Every thread of the workgroup must make each call.
 #ifndef RANK_GLSL
 #define RANK_GLSL
 #include "lib/subgroup.glsl"
@@ -14,13 +14,16 @@
 #pragma constant uint TEAM_PAIRS // a team of subgroups has one 16-bit counter for each digit
 #pragma constant bool SCRAMBLED // see `SortTuning::scrambled`
 
-shared uint stage[STAGE_WORDS];
+shared uint stage[THREADS * ROWS];
 shared uint counters[TEAM_PAIRS * RADIX];
 shared uint is_disordered;
 
 uint tags[ROWS], ranks[ROWS];
-// Rows that hold a tag: in any thread, and in this one.
-uint tile_rows, own_rows;
+// A bit for each row in which this thread has a tag. If the caller clears some, then once the tags are
+// counted, `tile_len` must become the number that are left.
+uint own_rows;
+
+#define HAS_TAG(row) ((own_rows >> (row) & 1u) != 0u)
 
 // Where subgroups are narrower than was planned for, those of a team take turns.
 #define turns div_ceil(gl_NumSubgroups, 2u * TEAM_PAIRS)
@@ -29,23 +32,41 @@ uint tile_rows, own_rows;
 #define counter_shift (team / TEAM_PAIRS * 16u)
 
 // Which of the tile's elements `tags[row]` stands for. A subgroup's lie together.
-uint place_of(uint row) {
-    return (gl_SubgroupID * tile_rows + row) * lanes + lane;
+#define PLACE_OF(row) ((gl_SubgroupID * tile_rows + (row)) * lanes + lane)
+
+void measure_rows(uint len) {
+    tile_len = len;
+    tile_rows = div_ceil(len, THREADS);
+    own_rows = (1u << min(tile_rows, div_ceil(excess(len, PLACE_OF(0u)), lanes))) - 1u;
 }
 
 // The caller fills in `tags` after this.
 void begin_ranking() {
-    tile_rows = div_ceil(tile_len, THREADS);
-    own_rows = min(tile_rows, div_ceil(excess(tile_len, place_of(0u)), lanes));
     for (uint at = thread; at < TEAM_PAIRS * RADIX; at += THREADS) counters[at] = 0u;
+    barrier();
+}
+
+// Whether all of the subgroup's tags have one digit, so that its atomics would go one by one.
+bool are_alike() {
+    uint first = subgroupBroadcastFirst(tags[0]), differences = tags[0] ^ first;
+    if (IDS && own_rows + 1u != 1u << tile_rows) differences = ~0u;
+#ifndef EMULATED_LANES
+    if (subgroupBallotBitCount(subgroupBallot(differences >> 24 != 0u)) != 0u) return false;
+#endif
+    EACH_ROW(differences |= HAS_TAG(row) ? tags[row] ^ first : 0u)
+    return subgroupBallotBitCount(subgroupBallot(differences >> 24 != 0u)) == 0u;
 }
 
 void count_tags() {
-    barrier();
     if (thread == 0u) is_disordered = 0u;
+    bool skips = turns == 1u && !SCRAMBLED && are_alike();
+    if (skips) {
+        atomicAdd(COUNTER(tags[0]), bitCount(own_rows) << counter_shift);
+        EACH_ROW(ranks[row] = row * lanes + lane << counter_shift)
+    }
     for (uint turn = 0u; turn < turns * (SCRAMBLED ? 2u : 1u); turn++) {
-        if (gl_SubgroupID % turns == turn % turns && (!SCRAMBLED || lane % 2u != turn / turns)) {
-            EACH_ROW(ROWS, row < own_rows, ranks[row] = atomicAdd(COUNTER(tags[row]), 1u << counter_shift))
+        if (!skips && gl_SubgroupID % turns == turn % turns && (!SCRAMBLED || lane % 2u != turn / turns)) {
+            EACH_ROW(ranks[row] = atomicAdd(COUNTER(tags[row]), HAS_TAG(row) ? 1u << counter_shift : 0u))
         }
         barrier();
     }
@@ -92,8 +113,8 @@ void stage_by_ballots() {
     [[dont_unroll]] for (uint step = 0u; step < turns * tile_rows; step++) {
         // Picked out, because a register has no index.
         uint tag = 0u, wanted = step % tile_rows;
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) tag = row == wanted ? tags[row] : tag;
-        bool is_live = gl_SubgroupID % turns == step / tile_rows && wanted < own_rows;
+        EACH_ROW(tag = row == wanted ? tags[row] : tag)
+        bool is_live = gl_SubgroupID % turns == step / tile_rows && HAS_TAG(wanted);
         uvec4 equals = subgroupBallot(is_live);
         [[unroll]] for (uint bit = 24u; bit < 32u; bit++) {
             equals &= subgroupBallot((tag >> bit & 1u) == 0u) ^ (0u - (tag >> bit & 1u));
@@ -108,22 +129,26 @@ void stage_by_ballots() {
     }
 }
 
-// In the right order, the tags' bits under `telling` never fall.
-void stage_tags(uint telling) {
+// A barrier must follow `start_digit` first.
+void stage_tags() {
+    // No store comes between the loads, which would have to wait for it.
+    EACH_ROW(ranks[row] = COUNTER(tags[row]) + ranks[row] >> counter_shift & 0xffffu)
+    EACH_ROW(if (HAS_TAG(row)) stage[ranks[row]] = tags[row])
     barrier();
-    EACH_ROW(ROWS, row < own_rows, stage[COUNTER(tags[row]) + ranks[row] >> counter_shift & 0xffffu] = tags[row])
-    barrier();
-    if (telling << 8 == 0u) return;
+}
 
+// In the right order, the tags' bits under `telling` never fall.
+void check_stage(uint telling) {
+    if (telling << 8 == 0u || tile_len == 0u) return;
     // With an odd number of rows, threads read from different banks.
-    uint first = thread * ROWS, last = 0u;
+    uint first = thread * coded_rows;
     bool falls = false;
-    EACH_ROW(ROWS, first + row < tile_len, {
-        uint next = stage[first + row] & telling;
-        falls = falls || next < last;
-        last = next;
-    })
-    if (falls || (first + ROWS < tile_len && (stage[first + ROWS] & telling) < last)) atomicOr(is_disordered, 1u);
+    if (first + coded_rows < tile_len) {
+        EACH_ROW(falls = any(bvec2(falls, (stage[first + row + 1u] & telling) < (stage[first + row] & telling))))
+    } else if (first < tile_len) {
+        EACH_ROW(falls = any(bvec2(falls, (stage[min(first + row + 1u, tile_len - 1u)] & telling) < (stage[min(first + row, tile_len - 1u)] & telling))))
+    }
+    if (falls) atomicOr(is_disordered, 1u);
     barrier();
     if (is_disordered != 0u) stage_by_ballots();
 }

@@ -4,25 +4,27 @@
 #include "sort/field.glsl"
 
 #pragma constant uint ROWS
-#pragma constant bool UNGUARDED // whole tiles have code of their own, which a CPU would pay for too
+#pragma number FEW_ROWS 4
 
 const uint TILE = THREADS * ROWS;
 
-uint tile_len;
+// The tile's keys, and the rows that they fill in any thread.
+uint tile_len, tile_rows;
 
-// Runs `body` for each `row` below `count`, until it is no longer `live`. In a whole tile all are.
-#define EACH_ROW(count, live, body) \
-    if (UNGUARDED && tile_len == TILE) { \
-        [[unroll]] for (uint row = 0u; row < (count); row++) { body; } \
-    } else { \
-        [[unroll]] for (uint row = 0u; row < (count); row++) { if (live) { body; } } \
-    }
+// The rows that the code covers. A branch for each row would keep their accesses from overlapping.
+uint coded_rows = ROWS;
 
-// The same for `slot`, which consecutive threads take in turn, where an element has so many `words`.
-#define EACH_SLOT(words, body) \
-    EACH_ROW(ROWS * (words), row * THREADS + gl_LocalInvocationIndex < tile_len * (words), { \
-        uint slot = row * THREADS + gl_LocalInvocationIndex; \
-        body; \
-    })
+// Runs `body` in a copy of its own if FEW_ROWS are enough for so many `keys`.
+#define WITH_ROWS_FOR(keys, body) \
+    if (ROWS > FEW_ROWS && (keys) <= FEW_ROWS * THREADS) { coded_rows = FEW_ROWS; body; } else { coded_rows = ROWS; body; }
+
+// Runs `body` for each coded `row`.
+#define EACH_ROW(body) [[unroll]] for (uint row = 0u; row < ROWS; row++) { if (row < coded_rows) { body; } }
+
+// The same for `slot`, which consecutive threads take in turn, and which may lie past the tile's end.
+#define EACH_SLOT(body) EACH_ROW({ uint slot = row * THREADS + gl_LocalInvocationIndex; body; })
+
+// The same for those that don't. Leaving the guards out for a whole tile makes its stores slower on an H200.
+#define EACH_LIVE_SLOT(body) EACH_SLOT(if (slot < tile_len) { body; })
 
 #endif

@@ -1,15 +1,19 @@
-// Turns offsets, one for each thread, into a mark at each boundary and a table of long segments' tiles.
+// Turns offsets, one for each thread, into a mark at each boundary, a list of the windows that have short
+// segments, and a table of long segments' tiles.
 #pragma no_twin // a thread has a few words to move
 #pragma reads OFFSETS // all of them
 #pragma reads LIVE // if bound, the keys' GPU-side length
 #pragma updates MARKS // zeros at first: a bit for each key, and one for their end
 // Zeros at first. Then where the segments start, or ~0u if the offsets are wrong, where they end, the
-// tiles in TABLE, and the words in their histograms.
+// tiles in TABLE, the words in their histograms, and the WINDOWS.
 #pragma updates PLAN
+#pragma updates IS_LISTED // zeros at first: a word for each window
+#pragma writes WINDOWS
 #pragma writes TABLE
 #pragma updates STATUS
 #pragma push keys // before any limit
-#pragma push longest_short
+#pragma push longest_tiny
+#pragma push window_keys // which is the longest that a short segment can be
 #pragma push tile_keys
 #pragma push most_tiles
 #pragma push histogram_words
@@ -39,5 +43,10 @@ void main() {
     if (index == 0u) atomicMax(WORD(PLAN, 0u), end);
     if (index == live_total() - 1u) WORD(PLAN, 1u) = end;
     if (index == 0u || end > start) atomicOr(WORD(MARKS, end / 32u), 1u << end % 32u);
-    if (end - start > pc.longest_short) add_tiles(start, end);
+    uint window = start / pc.window_keys;
+    if (end - start > pc.window_keys) {
+        add_tiles(start, end);
+    } else if (end - start > pc.longest_tiny && atomicExchange(WORD(IS_LISTED, window), 1u) == 0u) {
+        WORD(WINDOWS, atomicAdd(WORD(PLAN, 4u), 1u)) = window;
+    }
 }

@@ -6,7 +6,7 @@
 #pragma reads LIVE // if bound, the GPU-side length. With TABLE, the words of `segments.comp`'s PLAN.
 #pragma reads TABLE // if bound, each tile's Segment
 #pragma push keys // before any limit
-#pragma push busy_groups // tiles shrink until there are this many, since a few large ones take longer
+#pragma push busy_groups // while there are no more tiles than this, small ones are quicker
 
 // A tile's word for a digit has a count of 30 bits, under a status.
 #define STATE_AT(tile, digit) (LINE_WORDS + (tile) * RADIX + (digit))
@@ -29,7 +29,7 @@ void measure_tiles() {
         return;
     }
     live_keys = IS_BOUND(LIVE) ? min(pc.keys, WORD(LIVE, 0u)) : pc.keys;
-    if (pc.busy_groups > 0u) tile_step = clamp(div_ceil(live_keys, pc.busy_groups * THREADS), min(3u, ROWS), ROWS) * THREADS;
+    if (ROWS > FEW_ROWS && live_keys <= pc.busy_groups * FEW_ROWS * THREADS) tile_step = FEW_ROWS * THREADS;
     live_tiles = div_ceil(live_keys, tile_step);
 }
 

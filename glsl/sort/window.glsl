@@ -6,22 +6,24 @@
 
 #pragma reads MARKS
 #pragma reads PLAN
+#pragma reads WINDOWS // the numbers of those that have a segment which is not tiny
+#pragma push keys // before any limit
 
 const uint WINDOW_WORDS = TILE / 64u, MARK_WORDS = 2u * WINDOW_WORDS;
 
 shared uint marks[MARK_WORDS], marks_before[MARK_WORDS];
-shared uint first_mark, last_mark, next_mark, gaps;
+shared uint first_mark, last_mark, next_mark;
 
 // Finds the first place and the length of the segments in the window that starts at the key `start`.
 uvec2 open_window(uint start) {
     if (thread == 0u) {
         first_mark = next_mark = ~0u;
-        last_mark = gaps = 0u;
+        last_mark = 0u;
     }
     barrier();
     bool are_valid = WORD(PLAN, 0u) != ~0u;
     for (uint word = thread; word < MARK_WORDS; word += THREADS) {
-        uint bits = are_valid && start / 32u + word <= pc.capacity / 32u ? WORD(MARKS, start / 32u + word) : 0u;
+        uint bits = are_valid && start / 32u + word <= pc.keys / 32u ? WORD(MARKS, start / 32u + word) : 0u;
         marks[word] = bits;
         if (bits != 0u && word >= WINDOW_WORDS) atomicMin(next_mark, word * 32u + findLSB(bits));
         if (bits != 0u && word < WINDOW_WORDS) {
@@ -31,25 +33,7 @@ uvec2 open_window(uint start) {
     }
     barrier();
     uint end = next_mark - last_mark <= WINDOW_WORDS * 32u ? next_mark : last_mark;
-    for (uint word = first_mark / 32u + thread; word < end / 32u; word += THREADS) {
-        bool is_wide = word + 3u < end / 32u && (marks[word + 1u] | marks[word + 2u] | marks[word + 3u]) == 0u;
-        if (marks[word] == 0u) atomicAdd(gaps, is_wide ? MARK_WORDS : 1u);
-    }
     return uvec2(first_mark, excess(end, first_mark));
-}
-
-// Whether most words have a mark, and no segment reaches 160 keys. A barrier must follow `open_window` first.
-bool are_tiny() {
-    return gaps <= tile_len / 96u;
-}
-
-// The first place of the segment that has `place`, and the one after its last.
-uvec2 bounds_of(uint place) {
-    uvec2 words = uvec2(place / 32u);
-    uint through = (2u << place % 32u) - 1u, earlier = marks[words.x] & through, later = marks[words.y] & ~through;
-    while (earlier == 0u) earlier = marks[--words.x];
-    while (later == 0u) later = marks[++words.y];
-    return words * 32u + uvec2(findMSB(earlier), findLSB(later));
 }
 
 void number_segments() {

@@ -1,7 +1,7 @@
 // Finds the k-th key a byte at a time, from the top: each level counts the next byte of the keys that
 // agree with it so far. The level after the last flags the keys before it, and those equal to it.
 //
-// A thread takes a run of 32 keys. The first level notes the least of each run, so that the others
+// A thread takes runs of 32 keys. The first level notes the least of each run, so that the others
 // can leave most runs unread.
 #pragma no_twin // a thread already works through consecutive keys
 #pragma reads KEYS
@@ -10,13 +10,19 @@
 #pragma updates LEAST // the top word of each run's least key
 #pragma writes BEFORE // a bit for each key, bound after the last level
 #pragma writes EQUAL // likewise
+#pragma writes COUNTS // likewise: the bits in BEFORE for each tile, and then those in EQUAL
 #pragma push level
 #pragma push k
+#pragma push runs // for each thread
+#pragma push first_tile
+#pragma push tiles
 #pragma option DESCENDING
+#pragma number MOST_RUNS 4
 #pragma number RUN 32
 #pragma number RECORD_WORDS 320
 #include "lib/key.glsl"
 #include "lib/piece.glsl"
+#include "lib/run.glsl"
 #include "lib/workgroup.glsl"
 
 const uint BYTES = 4u * KEY_WORDS;
@@ -47,27 +53,13 @@ uint top_word(uvec2 order) {
     return KEY_WORDS == 1u ? order.x : order.y;
 }
 
-// The words of the piece from `first` on, of which those past `end` repeat the last.
-void load_words(uint first, uint end, out uint words[RUN]) {
-    if (ALIGNED(KEYS) && first + RUN <= end) {
-        [[unroll]] for (uint i = 0u; i < RUN / 4u; i++) {
-            uvec4 quad = QUAD(KEYS, first / 4u + i);
-            [[unroll]] for (uint j = 0u; j < 4u; j++) words[4u * i + j] = quad[j];
-        }
-    } else {
-        [[unroll]] for (uint i = 0u; i < RUN; i++) words[i] = WORD(KEYS, min(first + i, end - 1u));
-    }
-}
-
-void take_run(uint run, uint len) {
+void take_run(uint run, uint len, bool matters) {
     uint before = 0u, equal_ = 0u, least = ~0u, byte_ = BYTES - 1u - pc.level;
-    bool matters = pc.level == 0u || WORD(LEAST, run) <= top_word(highest);
     for (uint part = 0u; matters && part < KEY_WORDS; part++) {
         uint words[RUN];
-        load_words((run * KEY_WORDS + part) * RUN, len * KEY_WORDS, words);
+        LOAD_RUN(KEYS, (run * KEY_WORDS + part) * RUN, len * KEY_WORDS, RUN, words)
         [[unroll]] for (uint i = 0u; i < RUN / KEY_WORDS; i++) {
-            uvec2 key = uvec2(words[i * KEY_WORDS], KEY_WORDS == 2u ? words[i * KEY_WORDS + KEY_WORDS - 1u] : 0u);
-            uvec2 order = ordered(key, has(DESCENDING));
+            uvec2 order = ordered(KEY_IN(words, i), has(DESCENDING));
             uint bit = part * (RUN / KEY_WORDS) + i;
             bool is_before = is_below(order, lowest), agrees = !is_before && !is_below(highest, order);
             before |= uint(is_before) << bit;
@@ -80,14 +72,20 @@ void take_run(uint run, uint len) {
     }
     if (pc.level == 0u) WORD(LEAST, run) = least;
     if (IS_BOUND(BEFORE)) {
-        WORD(BEFORE, run) = before;
-        WORD(EQUAL, run) = equal_;
+        uvec2 flags = uvec2(before, equal_) & ~0u >> RUN - min(len - run * RUN, RUN);
+        WORD(BEFORE, run) = flags.x;
+        WORD(EQUAL, run) = flags.y;
+        if (flags.x != 0u) atomicAdd(counts[0], bitCount(flags.x));
+        if (flags.y != 0u) atomicAdd(counts[1], bitCount(flags.y));
     }
 }
 
 void main() {
-    uint len = this_piece().len, run = gl_GlobalInvocationID.x;
-    if (gl_WorkGroupID.x * THREADS * RUN >= len) return;
+    uint len = this_piece().len, runs = div_ceil(len, RUN), first = gl_WorkGroupID.x * THREADS * pc.runs;
+    if (first >= runs) return;
+    first += gl_LocalInvocationIndex;
+    uint least[MOST_RUNS];
+    [[unroll]] for (uint i = 0u; i < MOST_RUNS; i++) least[i] = pc.level == 0u ? 0u : WORD(LEAST, min(first + i * THREADS, runs - 1u));
     for (uint digit = thread; digit < 256u; digit += THREADS) counts[digit] = 0u;
     if (pc.level > 0u) {
         find_cut();
@@ -98,10 +96,17 @@ void main() {
     lowest = highest = cut.xy;
     for (uint at = 0u; at + pc.level < BYTES; at++) highest |= with_byte(at, 0xffu);
 
-    if (run * RUN < len) take_run(run, len);
-    if (!IS_BOUND(RECORD)) return;
+    uint matters = 0u;
+    [[unroll]] for (uint i = 0u; i < MOST_RUNS; i++) matters |= uint(least[i] <= top_word(highest)) << i;
+    [[dont_unroll]] for (uint run = first; run < min(first + pc.runs * THREADS, runs); run += THREADS, matters >>= 1) {
+        take_run(run, len, matters % 2u == 1u);
+    }
     barrier();
-    if (pc.first == 0u && run < 3u) WORD(RECORD, 256u + run) = cut[run];
+    if (!IS_BOUND(RECORD)) {
+        if (thread < 2u) WORD(COUNTS, thread * pc.tiles + pc.first_tile + gl_WorkGroupID.x) = counts[thread];
+        return;
+    }
+    if (pc.first == 0u && first < 3u) WORD(RECORD, 256u + first) = cut[first];
     for (uint digit = thread; digit < 256u; digit += THREADS) {
         if (counts[digit] > 0u) atomicAdd(WORD(RECORD, digit), counts[digit]);
     }

@@ -123,6 +123,11 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
     } else {
         DeviceKind::Other
     };
+    let mut tuning = Tuning::of(kind);
+    if kind == DeviceKind::Software && properties.vendor_id == GOOGLE {
+        // SwiftShader's time to compile a loop doubles with each branch in it, so a thread gets one row.
+        tuning.table.words = 1;
+    }
     let limits = &properties.limits;
     let (storage_buffers, uniform_buffers) = buffer_counts(limits);
     Capabilities {
@@ -140,7 +145,7 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         descriptor_sets: limits.max_bound_descriptor_sets,
         push_bytes: limits.max_push_constants_size,
         cuts_loops: kind == DeviceKind::Software,
-        tuning: Tuning::of(kind),
+        tuning,
     }
 }
 

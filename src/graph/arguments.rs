@@ -87,9 +87,18 @@ impl<'a> Arguments<'a> {
 
     /// A view that is read anywhere, up to a limit of its own.
     pub fn source(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        self.with_own_limit(name, view, false)
+    }
+
+    /// The same, which is also written anywhere.
+    pub fn target(&mut self, name: &'a str, view: &Elements) -> Result<()> {
+        self.with_own_limit(name, view, true)
+    }
+
+    fn with_own_limit(&mut self, name: &'a str, view: &Elements, written: bool) -> Result<()> {
         self.reads(view);
         view.limit.map_or(Ok(()), |count| self.source("a GPU-side length", &Elements::of(count, 4)))?;
-        self.touch(name, &Elements { limit: None, ..view.clone() }, false)
+        self.touch(name, &Elements { limit: None, ..view.clone() }, written)
     }
 
     /// Notes a read of elements that have been [touched](Self::touch), up to their own limit.

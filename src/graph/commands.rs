@@ -79,3 +79,15 @@ commands! {
         z: u32,
     } counts: x, y, z;
 }
+
+/// [`DrawIndirectCommand`] or [`DrawIndexedIndirectCommand`]. The trait is sealed.
+pub trait DrawCommand: Pod + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl DrawCommand for DrawIndirectCommand {}
+impl DrawCommand for DrawIndexedIndirectCommand {}
+impl sealed::Sealed for DrawIndirectCommand {}
+impl sealed::Sealed for DrawIndexedIndirectCommand {}

@@ -41,7 +41,7 @@ impl Launch {
         Self { extent: Extent { limit: Some(range), ..self.extent }, ..self }
     }
 
-    /// `None` for a piece with no elements and nothing to write.
+    /// `None` if it has nothing to write. A shader that writes no buffer at all runs for any elements.
     pub(super) fn dispatch(self, shader: &Shader, call: Values) -> Option<Dispatch> {
         let ranges = [self.extent.limit].into_iter().chain(call.ranges);
         let ranges: Vec<_> = ranges.map(|range| range.filter(|range| range.bytes > 0)).collect();
@@ -55,7 +55,8 @@ impl Launch {
             options: bits(call.options.into_iter()),
         };
         let push = common.words().chain(call.push).collect();
-        (self.piece.len > 0 || writes).then_some(Dispatch { ranges, push, groups: self.groups })
+        let is_bufferless = shader.slots.iter().all(|slot| !slot.access.writes());
+        (writes || (is_bufferless && self.piece.len > 0)).then_some(Dispatch { ranges, push, groups: self.groups })
     }
 }
 

@@ -27,7 +27,7 @@ use bytemuck::Pod;
 
 pub(crate) use self::arguments::Arguments;
 pub(crate) use self::builtin::{Builtin, Module, glsl};
-pub use self::commands::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
+pub use self::commands::{DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
 pub(crate) use self::contents::Event;
 pub(crate) use self::elements::{Elements, Span};
 pub use self::flags::Flags;

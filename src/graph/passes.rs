@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Dispatch, Graph, Launch, Node, Range, Shader};
+use super::{Command, Dispatch, Graph, Launch, Node, Piece, Range, Shader};
 use crate::error::{Error, Result};
 use crate::tuning::Tuning;
 
@@ -49,6 +49,20 @@ impl Graph {
         self.add_dispatches(name, shader, dispatches)
     }
 
+    /// The same with a dispatch for each launch and each of the [`windows`](super::windows) that it may reach.
+    pub(crate) fn add_windowed_pass<V: Variant>(
+        &mut self,
+        name: &str,
+        variant: V,
+        launches: &[Launch],
+        windows: &[Piece],
+        call: impl Fn(&Piece, &Piece) -> V::Call,
+    ) -> Result<()> {
+        self.check_dispatches(launches.len() as u64 * windows.len() as u64)?;
+        let pairs = launches.iter().flat_map(|launch| windows.iter().map(move |window| (launch, window)));
+        self.add_pass(name, variant, pairs.map(|(launch, window)| (*launch, call(&launch.piece, window))))
+    }
+
     /// Adds a node. Even if there is no dispatch, the program creates the shader's pipeline.
     pub(crate) fn add_dispatches(&mut self, name: &str, shader: Shader, mut dispatches: Vec<Dispatch>) -> Result<()> {
         let crosses = |dispatch: &mut Dispatch| dispatch.ranges.iter().flatten().any(|own| self.crosses_seam(own));
@@ -89,10 +103,12 @@ impl Graph {
         if condition {
             return build(self).map(Some);
         }
-        let (resources, was_rehearsing) = (self.resources.len(), std::mem::replace(&mut self.is_rehearsing, true));
+        let (resources, events) = (self.resources.len(), self.events.len());
+        let was_rehearsing = std::mem::replace(&mut self.is_rehearsing, true);
         let rehearsed = build(self);
         self.is_rehearsing = was_rehearsing;
         self.resources.truncate(resources);
+        self.events.truncate(events);
         rehearsed.map(|_| None)
     }
 

@@ -10,12 +10,20 @@ use crate::error::Result;
 /// Keeps a shader's index arithmetic clear of 2³², even some tiles past a piece's end.
 const MAX_PIECE_ITEMS: u64 = 1 << 30;
 
+/// The most tiles for one workgroup. It bounds the loop, which lavapipe ends after 65,535 turns.
+const MAX_JOINED_TILES: u32 = 32;
+
 /// How many elements a pass covers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub len: u32,
     /// The word that holds a GPU-side length.
     pub limit: Option<Range>,
+}
+
+impl Extent {
+    /// For a pass of one workgroup.
+    pub const ONE: Self = Self { len: 1, limit: None };
 }
 
 /// Elements that lie in one span of every view of a pass, and in reach of one descriptor.
@@ -56,6 +64,11 @@ impl Tiling {
     /// Cuts the first `extent.len` elements of `views` into tiles of `tile` elements.
     pub fn new(graph: &Graph, views: &[&Elements], extent: Extent, tile: u32) -> Result<Self> {
         Self::scaled(graph, views, extent, tile, 1)
+    }
+
+    /// Like [`new`](Self::new), with tiles joined into longer ones, so that there are about `most` or fewer.
+    pub fn joined(graph: &Graph, views: &[&Elements], extent: Extent, tile: u32, most: u32) -> Result<Self> {
+        Self::new(graph, views, extent, tile * extent.len.div_ceil(tile).div_ceil(most).clamp(1, MAX_JOINED_TILES))
     }
 
     /// Like [`new`](Self::new), where an element is `scale` items of work and a tile `tile` items.
@@ -121,7 +134,8 @@ fn reach(capabilities: &Capabilities, view: &Elements) -> u64 {
     (capabilities.window_bytes() * 8 - partial_words) / view.bits
 }
 
-/// Cuts an output whose positions depend on the data into parts that one descriptor reaches.
-pub(crate) fn windows(graph: &Graph, view: &Elements) -> Result<Vec<Piece>> {
-    Ok(Tiling::cut(graph, &[view], Extent { len: view.len(), limit: None }, [1, 1], u32::MAX)?.pieces)
+/// Cuts equally long views, whose positions depend on the data, into parts that one descriptor reaches.
+pub(crate) fn windows(graph: &Graph, views: &[&Elements]) -> Result<Vec<Piece>> {
+    let extent = Extent { len: views.first().map_or(0, |view| view.len()), limit: None };
+    Ok(Tiling::cut(graph, views, extent, [1, 1], u32::MAX)?.pieces)
 }

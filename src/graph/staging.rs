@@ -12,6 +12,11 @@ pub(crate) struct Written {
 }
 
 impl Elements {
+    /// Its own length and limit.
+    pub fn extent(&self) -> Extent {
+        Extent { len: self.len(), limit: self.limit }
+    }
+
     /// The words of a view that is not chunked.
     pub fn whole(&self) -> Option<Range> {
         self.ranges().next()

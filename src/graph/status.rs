@@ -17,4 +17,13 @@ impl Graph {
         let kind = ResourceKind::Status { place: self.place(), explain: Arc::new(explain) };
         self.add_resource("status", STATUS_WORDS as u64 * 4, kind)
     }
+
+    /// The same for the index and the value of a wrong offset into `len` of `what`.
+    pub(crate) fn status_of_offsets(&mut self, what: &'static str, len: u32) -> Result<Range> {
+        self.status(move |[index, offset]| {
+            let fault =
+                if offset > len { format!("there are {len} {what}") } else { "the one before is greater".into() };
+            format!("offsets must never fall or exceed the {what}, but offset {index} is {offset}, and {fault}")
+        })
+    }
 }

@@ -6,7 +6,7 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
-use super::{Elements, ResourceId};
+use super::{Elements, Range, ResourceId};
 use crate::error::{Error, Result};
 
 /// A packed sequence of `T` in a graph's resources. Every operation takes views.
@@ -100,6 +100,12 @@ impl<T: Pod> View<T> {
     pub fn cast<U: Pod>(&self) -> Result<View<U>> {
         View::<U>::check_element_size()?;
         self.elements.recut(View::<U>::BITS).map(View::from_elements)
+    }
+}
+
+impl View<u32> {
+    pub(crate) fn of_words(words: Range) -> Self {
+        Self::from_elements(Elements::of(words, 4))
     }
 }
 

@@ -17,13 +17,18 @@ pub(super) struct Column {
 pub(super) fn names_of(columns: &[Column], operation: &str) -> Result<Vec<(String, String)>> {
     let name = |(index, column): (usize, &Column)| {
         let suffix = if index == 0 { String::new() } else { format!(" of column {}", index + 1) };
-        let (input, bytes) = (format!("input{suffix}"), column.output.bits / 8);
-        if bytes > MAX_ELEMENT_BYTES {
-            return Err(Error::too_large(format!(
-                "{input:?} has elements of {bytes} bytes, but {operation} moves at most {MAX_ELEMENT_BYTES}"
-            )));
-        }
+        let input = format!("input{suffix}");
+        check_size(&input, &column.output, operation)?;
         Ok((input, format!("{}{suffix}", if column.input.is_some() { "output" } else { "indices" })))
     };
     columns.iter().enumerate().map(name).collect()
+}
+
+pub(super) fn check_size(name: &str, view: &Elements, operation: &str) -> Result<()> {
+    match view.bits / 8 {
+        ..=MAX_ELEMENT_BYTES => Ok(()),
+        bytes => Err(Error::too_large(format!(
+            "{name:?} has elements of {bytes} bytes, but {operation} moves at most {MAX_ELEMENT_BYTES}"
+        ))),
+    }
 }

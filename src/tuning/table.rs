@@ -98,22 +98,25 @@ table! {
     /// Settings of a sort's passes over each digit.
     sort: SortTuning {
         /// Threads in a workgroup: at least 8.
-        threads: u32 = [256, 512, 32, 16],
-        /// The most words of keys that each holds, if shared memory allows. An odd number suits its banks.
-        /// With fewer than 1,025 keys in a tile, segments' histograms could outgrow a descriptor.
-        words: u32 = [19, 19, 67, 5],
+        threads: u32 = [512, 512, 8, 16],
+        /// The most keys that each holds if shared memory allows, where they are whole, of one word and
+        /// alone: below 32 on a GPU. An odd number suits the banks. With fewer than 1,025 keys in a tile,
+        /// segments' histograms could outgrow a descriptor.
+        bare_keys: u32 = [19, 19, 512, 5],
+        /// The same for other keys of one word, which take more registers.
+        keys: u32 = [15, 17, 512, 5],
+        /// And for those of two.
+        wide_keys: u32 = [11, 11, 512, 3],
         /// The narrowest subgroup that has counters of its own. Narrower ones take turns.
         lanes: u32 = [32, 32, 8, 8],
-        /// Whether whole tiles have code of their own.
-        unguarded: bool = [true, true, false, true],
-        /// Tiles shrink until there are this many.
-        busy_groups: u32 = [64, 128, 0, 6],
+        /// About how many workgroups the device runs at once. Up to so many small tiles are used, if that is enough.
+        busy_groups: u32 = [64, 132, 0, 6],
         /// The workgroups that share the counting of all digits.
-        count_groups: u32 = [512, 1056, 16, 5],
-        /// As for scans.
-        tickets: bool = [true, false, true, true],
+        count_groups: u32 = [256, 264, 16, 5],
+        /// The most tiles that a workgroup takes in turn. Above 1 it holds two in registers.
+        chain: u32 = [1, 256, 1, 3],
         /// The earlier tiles that a thread looks at together.
-        looks: u32 = [4, 4, 1, 2],
+        looks: u32 = [2, 3, 1, 2],
         /// How often it looks at one before the workgroup counts that tile itself.
         polls: u32 = [64, 1024, 32, 4],
         /// If not 0, one tile in this many seems never to publish, and most others only their own
@@ -126,23 +129,57 @@ table! {
     /// Settings of a sort within one workgroup.
     local_sort: LocalSortTuning {
         /// Threads in a workgroup: at least 8.
-        threads: u32 = [256, 512, 32, 16],
+        threads: u32 = [256, 512, 128, 16],
         /// The most keys that each holds, if shared memory allows. A workgroup needs at least 64.
-        keys: u32 = [16, 8, 32, 5],
+        keys: u32 = [16, 8, 8, 5],
     }
 
     /// Settings of TopK.
     top_k: TopKTuning {
         /// Threads in a workgroup.
         threads: u32 = [256, 256, 32, 8],
+        /// Each takes more keys, up to a bound, rather than there be more workgroups than this.
+        groups: u32 = [256, 512, 8, 4],
     }
 
-    /// Settings of gathers.
+    /// Settings of gathers, scatters and searches.
     gather: GatherTuning {
         /// Threads in a workgroup.
         threads: u32 = [256, 256, 32, 32],
         /// The words that each moves. A workgroup needs at least 64.
-        words: u32 = [4, 4, 16, 2],
+        words: u32 = [8, 8, 8, 2],
+    }
+
+    /// Settings of Histogram, ArgMin and ArgMax.
+    tally: TallyTuning {
+        /// Threads in a workgroup: at least 4.
+        threads: u32 = [256, 256, 64, 8],
+        /// Each workgroup takes more tiles, up to a bound, rather than there be more workgroups than this.
+        groups: u32 = [512, 1056, 16, 20],
+    }
+
+    /// Settings of RunLengths and ReduceByKey.
+    runs: RunTuning {
+        /// Threads in a workgroup that finds runs.
+        threads: u32 = [256, 256, 64, 8],
+        /// And in one that moves them to their place: at most 128.
+        place_threads: u32 = [128, 128, 16, 8],
+        /// Up to this many tiles are added up by each workgroup that needs them, which saves a dispatch.
+        flat_tiles: u32 = [512, 1024, 32, 12],
+    }
+
+    /// Settings of a partition into a few buckets.
+    partition: PartitionTuning {
+        /// Threads in a workgroup: at least 4.
+        threads: u32 = [128, 64, 64, 8],
+    }
+
+    /// Settings of Expand.
+    expand: ExpandTuning {
+        /// Threads in a workgroup: at least 8. Fewer than 128 could reach lavapipe's limit on loop turns.
+        threads: u32 = [256, 256, 256, 8],
+        /// The most outputs that it writes.
+        slice: u32 = [8192, 16_384, 16_384, 100],
     }
 
     /// Settings of grid kernels.

@@ -37,7 +37,7 @@ fn run(gpu: &Gpu, case: &Value) {
     match case["op"].as_str() {
         #[cfg(feature = "shaderc")]
         Some("table") => tables::run(gpu, case),
-        _ if keyed::OPERATIONS.iter().any(|known| case["op"] == *known) => keyed::run(gpu, case),
+        _ if keyed::run(gpu, case) => {}
         _ => primitives::run(gpu, case),
     }
     assert_eq!(gpu.validation_log().unwrap().take(), Vec::<String>::new());

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use crate::strategies::{Trial, check, tiny_with};
-use crate::support::keys::{KEY_TYPES, Key, gathered, order_within, random_keys};
+use crate::support::keys::{KEY_TYPES, Key, gathered, order_within, random_keys, random_offsets};
 use crate::support::rig::{Cut, POISON, Rig};
 use crate::support::{assert_refused, lowered, random_words, with_gpu, with_key_type};
 
@@ -43,19 +43,6 @@ fn options(segmented: bool) -> impl Strategy<Value = Options> {
             Options { key_type, descending, bits, keys, words, triples, indices, segments }
         },
     )
-}
-
-/// Some are empty and some very long, and they need not reach either end.
-fn random_offsets(seed: u64, len: usize, usual: u32) -> Vec<u32> {
-    let mut random = Rng::with_seed(seed);
-    let mut step = |from: &u32| {
-        let most = [1, len as u32, 2 * usual][random.usize(..30).min(2)];
-        Some(from + random.u32(..=most)).filter(|&next| next <= len as u32)
-    };
-    let first = step(&0).filter(|_| seed.is_multiple_of(2)).unwrap_or(0);
-    let mut offsets: Vec<_> = std::iter::successors(Some(first), step).take(1000).collect();
-    offsets.extend(seed.is_multiple_of(3).then_some(len as u32));
-    offsets
 }
 
 /// The input, and the output that must get `values` in this `order` from `first` on.
@@ -115,13 +102,10 @@ fn try_sort<K: Key>(mut trial: Trial, options: &Options) {
         });
     }
     sort = bits.into_iter().fold(sort, Sort::bits);
-    match trial.rig.graph.add(if options.descending { sort.descending() } else { sort }) {
-        Ok(()) => drop(trial.rig.run()),
-        refusal => {
-            assert!((len * size_of::<K>() + 256) as u64 > trial.rig.graph.capabilities().descriptor_bytes());
-            assert_refused(refusal, &["must fit one descriptor"]);
-        }
-    }
+    trial.run_unless_beyond_reach(
+        if options.descending { sort.descending() } else { sort },
+        len.max(options.segments.map_or(0, |_| 1001)) * size_of::<K>(),
+    );
 }
 
 #[test]
@@ -162,7 +146,7 @@ fn assert_sorts<K: Key>(gpu: &Gpu, keys: &[K], offsets: Option<&[u32]>, bits: Op
 #[test]
 fn the_fallbacks_give_the_same_result() {
     with_gpu(|gpu| {
-        for changes in ["sort.withhold=4", "sort.polls=0, sort.tickets=0", "sort.scrambled=1"] {
+        for changes in ["sort.withhold=4", "sort.polls=0, sort.chain=1", "sort.scrambled=1"] {
             let gpu = tiny_with(gpu, changes);
             for seed in 0..7 {
                 assert_sorts(&gpu, &random_keys::<f32>(seed, 1500), None, None);

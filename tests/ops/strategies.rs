@@ -1,7 +1,7 @@
 //! Seeded random devices, lengths, chunkings and flags.
 
 use ashsift::unstable::{DeviceKind, Tuning};
-use ashsift::{Capabilities, Flags, Gpu, View};
+use ashsift::{Capabilities, Flags, Gpu, Operation, View};
 use bytemuck::Pod;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -43,13 +43,28 @@ impl Device {
 /// With `ASHSIFT_TEST_LANES`, two emulated subgroups of that width, and thresholds that a few such tiles pass.
 fn emulated() -> Option<Tuning> {
     let lanes: u32 = std::env::var("ASHSIFT_TEST_LANES").ok()?.parse().unwrap();
-    let threads = ["tiles", "board", "compact", "look_back", "sort", "local_sort", "top_k"]
-        .map(|family| format!("{family}.threads={}", 2 * lanes));
+    let threads = [
+        "tiles",
+        "board",
+        "compact",
+        "look_back",
+        "sort",
+        "local_sort",
+        "top_k",
+        "tally",
+        "runs",
+        "partition",
+        "expand",
+    ]
+    .map(|family| format!("{family}.threads={}", 2 * lanes));
     let thresholds =
         "prefix.direct_tiles=1, prefix.flat_tiles=3, board.groups=2, reduce.board_tiles=3, look_back.min_tiles=4";
     Some(
         tiny_tuning(false)
-            .with(&format!("pieces.emulated_lanes={lanes}, {thresholds}, {}", threads.join(", ")))
+            .with(&format!(
+                "pieces.emulated_lanes={lanes}, runs.place_threads={lanes}, {thresholds}, {}",
+                threads.join(", ")
+            ))
             .unwrap(),
     )
 }
@@ -152,6 +167,15 @@ impl Trial<'_> {
         let view = self.output(name, len);
         self.rig.expect(name, want);
         view
+    }
+
+    /// Adds `operation` and runs it. It may be refused only if so many `bytes` are beyond a descriptor.
+    pub fn run_unless_beyond_reach(mut self, operation: impl Operation, bytes: usize) {
+        let is_beyond = bytes as u64 + 256 > self.rig.graph.capabilities().descriptor_bytes();
+        match self.rig.graph.add(operation) {
+            Ok(()) => drop(self.rig.run()),
+            Err(error) => assert!(is_beyond && error.to_string().contains("must fit one descriptor"), "{error}"),
+        }
     }
 
     /// A single word that holds `value`, with no limit.

@@ -196,7 +196,7 @@ fn beside_a_competitor(test: impl FnOnce(&Gpu)) {
 fn sorts_are_right_ten_thousand_times_beside_a_competing_job() {
     beside_a_competitor(|gpu| {
         std::thread::scope(|scope| {
-            for changes in ["sort.tickets=0", "sort.tickets=1", "sort.polls=1"] {
+            for changes in ["sort.chain=256", "sort.chain=1", "sort.polls=1"] {
                 let gpu = lowered(gpu, |own| own.with_tuning(own.fitted_tuning().with(changes).unwrap()));
                 scope.spawn(move || repeat_sort(&gpu, (1 << 22) + 77, 10_000));
             }

@@ -27,6 +27,9 @@ const ALLOWED: [(&str, &str, &str, u64); 1] = [
     ("RADV", "scan/tiles", "Spilled SGPRs", 12),
 ];
 
+/// Shaders that are no twins, and that no GPU runs.
+const FOR_CPUS: [&str; 1] = ["sort.in_turn"];
+
 fn main() -> Result<()> {
     let folder: Option<PathBuf> = pico_args::Arguments::from_env().opt_value_from_str("--save")?;
     let gpu = Gpu::headless_with(&HeadlessOptions::new().inspect())?;
@@ -55,8 +58,9 @@ fn check_all_are_reached(pipelines: &[(&str, Inspected)]) -> Result<()> {
         pipelines.iter().map(|(_, own)| own.name.replace('/', ".").replace(".serial", "")).collect();
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/spirv"))? {
         let file = entry?.file_name().to_string_lossy().replace(".serial", "");
-        let is_reached = file.strip_suffix(".spv").is_none_or(|name| reached.contains(name));
-        ensure!(is_reached, "no case in dev/support/src/cases.rs uses {file}");
+        let is_reached =
+            file.strip_suffix(".spv").is_none_or(|name| reached.contains(name) || FOR_CPUS.contains(&name));
+        ensure!(is_reached, "no case in dev/support/src/cases uses {file}");
     }
     Ok(())
 }

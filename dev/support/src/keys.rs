@@ -102,3 +102,16 @@ pub fn order_within<K: Key>(keys: &[K], offsets: &[u32], descending: bool, bits:
     };
     offsets.windows(2).flat_map(segment).collect()
 }
+
+/// Offsets of segments. Some are empty and some very long, and they need not reach either end.
+pub fn random_offsets(seed: u64, len: usize, usual: u32) -> Vec<u32> {
+    let mut random = Rng::with_seed(seed);
+    let mut step = |from: &u32| {
+        let most = [1, len as u32, 2 * usual][random.usize(..30).min(2)];
+        Some(from + random.u32(..=most)).filter(|&next| next <= len as u32)
+    };
+    let first = step(&0).filter(|_| seed.is_multiple_of(2)).unwrap_or(0);
+    let mut offsets: Vec<_> = std::iter::successors(Some(first), step).take(1000).collect();
+    offsets.extend(seed.is_multiple_of(3).then_some(len as u32));
+    offsets
+}

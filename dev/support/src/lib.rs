@@ -2,6 +2,7 @@
 //! operation's memory, and a plain Vulkan program to be ashsift's host.
 
 pub mod cases;
+pub mod grouping;
 pub mod keys;
 pub mod lend;
 pub mod reference;

@@ -1,11 +1,13 @@
 //! One large buffer on the device, which holds the vertices and all instance data.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use ash::vk::{self, BufferUsageFlags as Usage};
 use ashsift_support::vulkan::{Buffer, Commands, Context};
 use gpu_allocator::MemoryLocation;
 
-use crate::scene::{self, Rock};
+use crate::scene::{self, LEVELS, Rock};
 
 /// The offsets are in bytes.
 pub struct Arena<'a> {
@@ -14,7 +16,8 @@ pub struct Arena<'a> {
     /// Apart, because synchronization validation takes an indirect draw to read all of this buffer,
     /// and lavapipe 22.3 ignores an offset into it.
     pub indices: Buffer<'a>,
-    pub index_count: u32,
+    /// Each level's part of those.
+    pub levels: [Range<u32>; LEVELS],
     /// Each holds all the rocks, at a moment of its own.
     pub moments: Vec<u64>,
     /// Room for as many again.
@@ -38,9 +41,14 @@ impl<'a> Arena<'a> {
         let visible = place(&[]);
 
         let buffer = upload(context, &contents, visible + room, Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER)?;
-        let index_count = indices.len() as u32;
-        let indices = upload(context, bytemuck::cast_slice(&indices), u64::from(index_count) * 4, Usage::INDEX_BUFFER)?;
-        Ok(Self { buffer, vertices, indices, index_count, moments, visible })
+        let mut end = 0;
+        let levels = indices.each_ref().map(|own| {
+            end += own.len() as u32;
+            end - own.len() as u32..end
+        });
+        let indices =
+            upload(context, bytemuck::cast_slice(&indices.concat()), u64::from(end) * 4, Usage::INDEX_BUFFER)?;
+        Ok(Self { buffer, vertices, indices, levels, moments, visible })
     }
 }
 

@@ -12,7 +12,7 @@ pub use self::arena::Arena;
 use self::pipelines::{Pipelines, STAGES};
 use self::target::Target;
 use crate::picture::Picture;
-use crate::scene::{Camera, Rock};
+use crate::scene::{Camera, LEVELS, Rock};
 
 pub struct Renderer<'a> {
     context: &'a Context,
@@ -21,14 +21,9 @@ pub struct Renderer<'a> {
     pub arena: Arena<'a>,
 }
 
-/// Which rocks to draw.
+/// The indirect commands that draw the visible rocks, one for each level: from this offset of this buffer on.
 #[derive(Clone, Copy)]
-pub enum Instances {
-    /// The visible ones, by the indirect command at this offset of this buffer.
-    Visible(vk::Buffer, u64),
-    /// The first `count` from this offset of the arena on.
-    All { offset: u64, count: u32 },
-}
+pub struct Instances(pub vk::Buffer, pub u64);
 
 impl<'a> Renderer<'a> {
     /// It can draw pictures of up to `size`.
@@ -68,18 +63,14 @@ impl<'a> Renderer<'a> {
 
     unsafe fn draw_rocks(&self, commands: vk::CommandBuffer, instances: Instances) {
         let (device, arena, buffer) = (&self.context.device, &self.arena, self.arena.buffer.handle());
-        let first = if let Instances::All { offset, .. } = instances { offset } else { arena.visible };
         let stride = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
         // SAFETY: `draw` has begun the pass, and the offsets are those of the arena's parts.
         unsafe {
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, self.pipelines.rocks.handle);
-            device.cmd_bind_vertex_buffers(commands, 0, &[buffer; 2], &[arena.vertices, first]);
+            device.cmd_bind_vertex_buffers(commands, 0, &[buffer; 2], &[arena.vertices, arena.visible]);
             device.cmd_bind_index_buffer(commands, arena.indices.handle(), 0, vk::IndexType::UINT32);
-            match instances {
-                Instances::Visible(draws, offset) => {
-                    device.cmd_draw_indexed_indirect(commands, draws, offset, 1, stride)
-                }
-                Instances::All { count, .. } => device.cmd_draw_indexed(commands, arena.index_count, count, 0, 0, 0),
+            for offset in (instances.1..).step_by(stride as usize).take(LEVELS) {
+                device.cmd_draw_indexed_indirect(commands, instances.0, offset, 1, stride);
             }
         }
     }

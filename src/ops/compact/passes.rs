@@ -57,7 +57,7 @@ impl Placement {
             let for_few_tiles = (BUSY_GROUPS / mask.tiling.tiles()).min(SHARING_GROUPS);
             width.div_ceil(WORDS_PER_LAYER).max(for_few_tiles).min(graph.capabilities().group_count[1])
         };
-        let windows = windows(graph, output)?;
+        let windows = windows(graph, &[output])?;
         // Without a start, no element moves to a later position than it had.
         let reachable = |piece: &Piece| {
             let reaches = |window: &Piece| self.start.is_some() || window.first < piece.first + piece.len;

@@ -6,10 +6,6 @@ use crate::graph::glsl::reduce::{tiles, total};
 use crate::graph::{Elements, Extent, Graph, Launch, Range, Spread, Tiling};
 use crate::ops::operator::Operator;
 use crate::ops::prefix::{Direct, TileSums};
-use crate::tuning::TileShape;
-
-/// The most tiles for one workgroup. It bounds the loop, which lavapipe ends after 65,535 turns.
-const MAX_TILES_PER_GROUP: u32 = 32;
 
 /// A reduction whose arguments have been checked.
 pub(super) struct Passes<'a> {
@@ -23,7 +19,7 @@ impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
         let direct = Direct::new(tuning, THREAD_ELEMENTS, self.operator.is_exact());
-        let tiling = self.tiling(graph, direct.shape, direct.board_groups.max(1))?;
+        let tiling = Tiling::joined(graph, &[self.input], self.extent, direct.shape.len, direct.board_groups.max(1))?;
         let most_tiles = if direct.board_groups > 0 { tuning.reduce.board_tiles } else { tuning.prefix.direct_tiles };
         let is_small =
             self.extent.len.div_ceil(direct.shape.len) <= most_tiles && (tiling.fits(1) || direct.has_board(&tiling));
@@ -52,7 +48,7 @@ impl Passes<'_> {
         let (tuning, operator) = (graph.tuning(), self.operator);
         let threads = tuning.tiles.threads;
         let shape = tuning.tile_shape(threads, THREAD_ELEMENTS);
-        let tiling = self.tiling(graph, shape, tuning.reduce.groups)?;
+        let tiling = Tiling::joined(graph, &[self.input], self.extent, shape.len, tuning.reduce.groups)?;
 
         let sums = TileSums::new(graph, &tiling, operator)?;
         let variant = tiles::Variant { threads, board: Default::default(), operator };
@@ -67,11 +63,5 @@ impl Passes<'_> {
         let prefix = sums.into_prefix(graph, tuning.reduce.groups * 2)?;
         let call = |end: Launch| (end, total::Call { total: Some(self.result), before: prefix.call(&end.piece) });
         graph.add_pass("total", total::Variant { threads, operator }, tiling.ends().map(call))
-    }
-
-    /// Joins tiles of `shape` into longer ones, so that there are about `most` or fewer.
-    fn tiling(&self, graph: &Graph, shape: TileShape, most: u32) -> Result<Tiling> {
-        let joined = self.extent.len.div_ceil(shape.len).div_ceil(most).clamp(1, MAX_TILES_PER_GROUP);
-        Tiling::new(graph, &[self.input], self.extent, shape.len * joined)
     }
 }

@@ -5,7 +5,7 @@ mod passes;
 use self::passes::Passes;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Flags, Graph, Operation, View};
+use crate::graph::{Arguments, Elements, Flags, Graph, Operation, Range, View};
 
 /// Gives each element the sum, minimum or maximum of those before it.
 ///
@@ -82,6 +82,17 @@ impl<T: Scalar> Scan<T> {
     /// segmented scan it covers the last segment.
     pub fn with_total(self, total: impl Into<View<T>>) -> Self {
         Self { total: Some(total.into()), ..self }
+    }
+}
+
+impl Scan<u32> {
+    /// For words of whichever type `operator` says.
+    pub(crate) fn of_elements(operator: Operator, input: Elements, output: Elements) -> Self {
+        Self { operator, ..Self::sum(View::from_elements(input), View::from_elements(output)) }
+    }
+
+    pub(crate) fn of_scratch(operator: Operator, input: Range, output: Range) -> Self {
+        Self::of_elements(operator, Elements::of(input, 4), Elements::of(output, 4))
     }
 }
 

@@ -67,7 +67,7 @@ impl Segments<'_> {
             window_end: window.first + window.len,
             implicit_first: self.implicit_first,
         };
-        let windows = windows(graph, &offsets)?;
+        let windows = windows(graph, &[&offsets])?;
         graph.add_pass("close", close::Variant { threads: 1 }, windows.into_iter().map(|window| (launch, call(window))))
     }
 }

@@ -1,5 +1,7 @@
 //! [`Sort`].
 
+mod digits;
+mod ids;
 mod order;
 mod passes;
 mod segments;
@@ -9,6 +11,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+pub(super) use self::ids::by_ids;
 use self::order::Order;
 use self::passes::{Moved, Passes};
 use self::segments::Segments;
@@ -130,7 +133,15 @@ impl Sort {
         if start > end || end > width {
             return Err(Error::invalid(format!("the bits {start}..{end} are no range within a key's 0..{width}")));
         }
-        Ok(Order { key, descending: self.descending, low_bit: start % width, bits: end - start })
+        Ok(Order {
+            key,
+            descending: self.descending,
+            low_bit: start % width,
+            bits: end - start,
+            has_keys: self.sorted.is_some(),
+            has_values: !self.columns.is_empty(),
+            last_id: None,
+        })
     }
 
     fn check(&self, graph: &mut Graph) -> Result<Extent> {

@@ -10,6 +10,11 @@ pub(super) struct Order {
     /// Which of the key's bits count.
     pub low_bit: u32,
     pub bits: u32,
+    /// Whether the sorted keys are wanted, and whether a word moves with each.
+    pub has_keys: bool,
+    pub has_values: bool,
+    /// For Partition: see `glsl/sort/field.glsl`.
+    pub last_id: Option<u32>,
 }
 
 impl Order {
@@ -18,8 +23,17 @@ impl Order {
         self.bits.div_ceil(8).max(1)
     }
 
+    /// See `BARE` in `glsl/sort/scatter.comp`.
+    pub fn is_bare(self) -> bool {
+        !self.has_values && self.key.key_words == 1 && self.bits == 32
+    }
+
     pub fn histogram_words(self) -> u32 {
         self.passes() * RADIX
+    }
+
+    pub fn variant(self) -> field::Variant {
+        field::Variant { ids: self.last_id.is_some() }
     }
 
     pub fn field(self) -> field::Call {
@@ -29,6 +43,7 @@ impl Order {
             low_mask: mask as u32,
             high_mask: (mask >> 32) as u32,
             passes: self.passes(),
+            last_id: self.last_id.unwrap_or(0),
             descending,
         }
     }

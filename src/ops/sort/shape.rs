@@ -1,5 +1,6 @@
 //! The sizes of a sort's tiles, fitted to the device's shared memory.
 
+use super::order::Order;
 use crate::graph::Graph;
 use crate::graph::glsl::sort::field::RADIX;
 use crate::graph::glsl::sort::{rank, rows};
@@ -20,9 +21,16 @@ pub(super) struct Shape {
 
 impl Shape {
     /// For the passes over each digit.
-    pub fn of_passes(graph: &Graph, key: KeyType) -> Self {
+    pub fn of_passes(graph: &Graph, order: Order) -> Self {
         let tuning = graph.tuning().sort;
-        Self::fitted(graph, tuning.threads, tuning.words / key.key_words, key.key_words)
+        let rows = match order.key.key_words {
+            _ if order.is_bare() => tuning.bare_keys,
+            1 => tuning.keys,
+            _ => tuning.wide_keys,
+        };
+        let shape = Self::fitted(graph, tuning.threads, rows, 1);
+        // On a CPU one thread has the whole tile, and no shared memory.
+        if graph.tuning().is_serial() { Self { rows: rows::Variant { rows }, ..shape } } else { shape }
     }
 
     /// For a workgroup that sorts by all digits.
@@ -38,7 +46,7 @@ impl Shape {
         let free = graph.capabilities().shared_bytes() / 4 - (team_pairs + 1) * RADIX - SPARE_WORDS;
         Self {
             threads,
-            rows: rows::Variant { rows: rows.min(free / (threads * words)), unguarded: tuning.unguarded },
+            rows: rows::Variant { rows: rows.min(free / (threads * words)) },
             rank: rank::Variant { team_pairs, scrambled: tuning.scrambled },
         }
     }

@@ -4,8 +4,8 @@ mod passes;
 
 use bytemuck::Pod;
 
+use self::passes::Passes;
 use super::columns::{Column, names_of};
-use super::compact::Compact;
 use super::gather::gather;
 use super::key::{Key, KeyType};
 use super::sort::Sort;
@@ -109,19 +109,10 @@ impl Operation for TopK {
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let k = self.k.min(self.keys.len() as usize) as u32;
         let (extent, count) = self.check(graph, k)?;
-        let [before, equal] = passes::find_cut(graph, self.key, self.descending, (&self.keys, extent), k)?;
-
-        // Those before the cut, and then as many equal ones as there is room for, each in their order.
-        let (word, kept) = (|word| View::from_elements(Elements::of(word, 4)), graph.scratch("before", 1)?);
         let keys = graph.scratch_like("keys", &self.top, k)?;
         let indices = graph.transient_elements("indices", 4, k, Clearing::Never)?;
-        let compact = |flags, count| {
-            let compact = Compact::without_columns(flags, word(count)).with_elements(self.keys.clone(), keys.clone());
-            if self.columns.is_empty() { compact } else { compact.with_indices(View::from_elements(indices.clone())) }
-                .bounded()
-        };
-        graph.add_named("before", compact(before, kept))?;
-        graph.add_named("equal", compact(equal, count).starting_at(word(kept)))?;
+        let Self { key, descending, .. } = *self;
+        Passes { key, descending, keys: &self.keys, extent, k }.collect(graph, [&keys, &indices], count)?;
 
         let (limit, first) = (extent.limit.map(|_| count), |output: &Elements| output.part(0, k));
         let mut sort = Sort::of_elements(self.key, Elements { limit, ..keys }, Some(first(&self.top)));

@@ -73,7 +73,7 @@ impl Lowering<'_> {
 
     fn add_compact(&mut self, batch: &[usize]) -> Result<()> {
         let flags = Flags { elements: self.input(self.steps[batch[0]].operands[0]) };
-        let mut compact = Compact::without_columns(flags, word_view(self.output_count(batch)?));
+        let mut compact = Compact::without_columns(flags, View::of_words(self.output_count(batch)?));
         for &pass in batch {
             let rows = self.place_of(self.steps[pass].operands[1]).rows.clone();
             compact = compact.with_elements(rows, self.output(pass)?);
@@ -107,13 +107,9 @@ impl Lowering<'_> {
         let Some(count) = self.count_of(rows) else {
             return self.graph.fill_elements(&Elements::of(word, 4), Extent { len: 1, limit: None }, &[rows.len]);
         };
-        let both = View::concat([word_view(count), self.graph.constant("capacity", &[rows.len])?])?;
-        self.graph.add_named("count", Reduce::min(both, word_view(word)))
+        let both = View::concat([View::of_words(count), self.graph.constant("capacity", &[rows.len])?])?;
+        self.graph.add_named("count", Reduce::min(both, View::of_words(word)))
     }
-}
-
-fn word_view(word: Range) -> View<u32> {
-    View::from_elements(Elements::of(word, 4))
 }
 
 /// Scans or reduces each column.

@@ -66,7 +66,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          {MAIN}",
         customs = code.customs,
         header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
-        consecutive = u32::from(tuning.is_serial()),
+        consecutive = u32::from(tuning.is_serial() && rows > 1),
         each = (0..rows).map(|nth| format!("COMPUTE({nth}u) ")).collect::<String>(),
         loads = code.loads.max(1),
         results = outputs.results,

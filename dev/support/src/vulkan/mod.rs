@@ -60,7 +60,8 @@ impl Context {
         let one_queue =
             |family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
         let queues: Vec<_> = [graphics].into_iter().chain(compute).map(one_queue).collect();
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        let features = vk::PhysicalDeviceFeatures::default().draw_indirect_first_instance(true);
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features);
         // SAFETY: the families are the device's, and differ.
         let device = Device(unsafe { instance.raw.create_device(physical, &info, None) }?);
         let queue = |family| {

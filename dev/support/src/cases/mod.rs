@@ -1,14 +1,15 @@
 //! One use of each operation, with its result from the CPU. `check_device` runs these, and
 //! `tests/portability` compiles them for other GPUs. A new operation adds a row to [`CASES`].
 
+mod keyed;
+
 use ashsift::table::ElementType;
 use ashsift::{
     Compact, FlagOffsets, Kernel, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
-    SegmentedLayoutOutputs, Sort, Table, TopK, View,
+    SegmentedLayoutOutputs, Table, View,
 };
 use bytemuck::Pod;
 
-use crate::keys::{Key, gathered, order_within, random_keys, stable_order};
 use crate::rig::{Cut, Rig};
 use crate::{random_flags, random_words, reference};
 
@@ -35,15 +36,27 @@ pub const CASES: &[(&str, Case)] = &[
     ("Compact of indices, by bits", compact_indices),
     ("SegmentOffsets", segment_offsets),
     ("SegmentedLayout", segmented_layout),
-    ("Sort of u32", |setup| sort::<u32>(setup, false, None)),
-    ("Sort of f32", |setup| sort::<f32>(setup, false, None)),
-    ("Sort of i32, with a column", |setup| sort::<i32>(setup, true, None)),
-    ("Sort of u64", |setup| sort::<u64>(setup, false, None)),
-    ("Sort of f64, with a column", |setup| sort::<f64>(setup, true, None)),
-    ("Sort of short segments", |setup| sort::<f32>(setup, true, Some(20))),
-    ("Sort of long segments", |setup| sort::<u64>(setup, false, Some(3000))),
-    ("TopK of f32", top_k::<f32>),
-    ("TopK of i64", top_k::<i64>),
+    ("Sort of u32", |setup| keyed::sort::<u32>(setup, false, None)),
+    ("Sort of f32", |setup| keyed::sort::<f32>(setup, false, None)),
+    ("Sort of i32, with a column", |setup| keyed::sort::<i32>(setup, true, None)),
+    ("Sort of u64", |setup| keyed::sort::<u64>(setup, false, None)),
+    ("Sort of f64, with a column", |setup| keyed::sort::<f64>(setup, true, None)),
+    ("Sort of short segments", |setup| keyed::sort::<f32>(setup, true, Some(20))),
+    ("Sort of long segments", |setup| keyed::sort::<u64>(setup, false, Some(3000))),
+    ("TopK of f32", keyed::top_k::<f32>),
+    ("TopK of i64", keyed::top_k::<i64>),
+    ("Histogram", keyed::histogram),
+    ("RunLengths", keyed::run_lengths),
+    ("ReduceByKey", keyed::reduce_by_key::<u32>),
+    ("ReduceByKey of u64", keyed::reduce_by_key::<u64>),
+    ("SegmentedReduce", keyed::segmented_reduce),
+    ("ArgMin and ArgMax", keyed::arg_extremes),
+    ("Search and KeyRanges", keyed::searches),
+    ("Partition in 3", |setup| keyed::partition(setup, 3)),
+    ("Partition in 256", |setup| keyed::partition(setup, 256)),
+    ("Partition in 5,000", |setup| keyed::partition(setup, 5000)),
+    ("Expand", keyed::expand),
+    ("Gather and Scatter", keyed::gather_and_scatter),
     ("Kernel of cells", kernel_of_cells),
     ("Kernel of atomics", kernel_of_atomics),
     ("Table of rows", table_of_rows),
@@ -197,29 +210,6 @@ fn segmented_layout(setup: &mut Setup) -> Result<()> {
     let (values, elements) = (setup.input("values", &values), setup.input("elements", &elements));
     let starts = setup.input("starts", &starts);
     setup.rig.graph.add(SegmentedLayout::new(values, elements, starts, outputs))
-}
-
-fn sort<K: Key>(setup: &mut Setup, has_column: bool, segment: Option<usize>) -> Result<()> {
-    let (keys, len) = (random_keys::<K>(7, setup.len), setup.len);
-    let offsets: Vec<_> = (0..len).step_by(segment.unwrap_or(len + 1)).chain([len]).map(|end| end as u32).collect();
-    let order = order_within(&keys, &offsets, false, &None);
-    let mut sort = Sort::new(setup.input("keys", &keys), setup.result("sorted", &gathered(&keys, &order)));
-    if has_column {
-        let points = points(setup);
-        sort = sort.with_column(setup.input("points", &points), setup.result("moved", &gathered(&points, &order)));
-    }
-    if segment.is_some() {
-        sort = sort.within(setup.input("offsets", &offsets));
-    }
-    setup.rig.graph.add(sort)
-}
-
-fn top_k<K: Key>(setup: &mut Setup) -> Result<()> {
-    let keys = random_keys::<K>(7, setup.len);
-    let order = &stable_order(&keys, true)[..setup.len.min(100)];
-    let (top, count) = (setup.result("top", &gathered(&keys, order)), setup.result("count", &[order.len() as u32]));
-    let top_k = TopK::largest(setup.input("keys", &keys), 100, top, count).with_indices(setup.result("indices", order));
-    setup.rig.graph.add(top_k)
 }
 
 fn points(setup: &Setup) -> Vec<[f32; 3]> {
