@@ -55,7 +55,7 @@ use crate::graph::Shader;
 pub struct Gpu {
     pipelines: Arc<Pipelines>,
     pub(crate) device: Arc<Device>,
-    capabilities: Capabilities,
+    capabilities: Arc<Capabilities>,
 }
 
 /// What a [`Gpu`] holds and has done so far.
@@ -104,7 +104,7 @@ impl Gpu {
     ) -> Result<Self> {
         // SAFETY: the caller's promises are the ones that `Device::new` asks for.
         let device = Arc::new(unsafe { Device::new(instance, physical_device, device, queue_family, options) }?);
-        Ok(Self { capabilities: device.limits.capabilities, pipelines: Arc::default(), device })
+        Ok(Self { capabilities: Arc::new(device.limits.capabilities), pipelines: Arc::default(), device })
     }
 
     /// The name that the driver gives the device.
@@ -114,7 +114,7 @@ impl Gpu {
 
     /// The limits to build graphs for.
     pub fn capabilities(&self) -> Capabilities {
-        self.capabilities
+        *self.capabilities
     }
 
     /// Another handle to the same device, whose limits are lowered to `capabilities`. Tests use
@@ -124,7 +124,7 @@ impl Gpu {
     /// If a limit would be raised, or they are tuned for a device whose shaders this one cannot run.
     pub fn with_capabilities(&self, capabilities: Capabilities) -> Result<Self> {
         self.check_runs(&capabilities)?;
-        Ok(Self { capabilities, ..self.clone() })
+        Ok(Self { capabilities: Arc::new(capabilities), ..self.clone() })
     }
 
     /// Whether a graph that was built for `capabilities` can run here.

@@ -90,7 +90,8 @@ fn histograms_with_edges_match_the_cpu() {
 #[test]
 fn a_million_bins_and_one_crowded_bin() {
     with_gpu(|gpu| {
-        let (mut rig, crowd) = (Rig::new(gpu), |word: u32| if word % 2 == 0 { 999_999 } else { word % 1_100_000 });
+        let (mut rig, crowd) =
+            (Rig::new(gpu), |word: u32| if word.is_multiple_of(2) { 999_999 } else { word % 1_100_000 });
         let ids: Vec<_> = random_words(1, 3_000_000).into_iter().map(crowd).collect();
         let (input, counts) = (rig.input("ids", &ids, &Cut::WHOLE), rig.output("counts", 1_000_000, &Cut::WHOLE));
         rig.graph.add(Histogram::of_ids(input, counts)).unwrap();

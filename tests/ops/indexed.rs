@@ -76,7 +76,7 @@ fn unsorted_keys_give_positions_among_them() {
 
 /// Mostly within `len`, with some far beyond, and at times nearly all the same.
 fn random_indices(trial: &Trial, len: usize) -> Vec<u32> {
-    let crowded = trial.random_flags(1).into_iter().map(|flag| flag != 0 && trial.scenario.seed % 2 == 0);
+    let crowded = trial.random_flags(1).into_iter().map(|flag| flag != 0 && trial.scenario.seed.is_multiple_of(2));
     let index = |(word, is_crowded): (u32, bool)| match word % 16 {
         0 => word | word << 4,
         _ if is_crowded => len as u32 / 2,

@@ -91,7 +91,7 @@ pub fn gathered<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
 
 /// The same for each segment, and perhaps by some bits alone.
 pub fn order_within<K: Key>(keys: &[K], offsets: &[u32], descending: bool, bits: &Option<Range<u32>>) -> Vec<u32> {
-    let field = |key: &K, bits: &Range<u32>| (u128::from(key.bits()) % (1 << bits.end) >> bits.start) as u64;
+    let field = |key: &K, bits: &Range<u32>| ((u128::from(key.bits()) % (1 << bits.end)) >> bits.start) as u64;
     let segment = |ends: &[u32]| {
         let (first, keys) = (ends[0], &keys[ends[0] as usize..ends[1] as usize]);
         let order = match bits {
