@@ -104,9 +104,9 @@ table! {
         /// segments' histograms could outgrow a descriptor.
         bare_keys: u32 = [19, 19, 512, 5],
         /// The same for other keys of one word, which take more registers.
-        keys: u32 = [15, 17, 512, 5],
+        keys: u32 = [13, 17, 512, 5],
         /// And for those of two.
-        wide_keys: u32 = [11, 11, 512, 3],
+        wide_keys: u32 = [9, 11, 512, 3],
         /// The narrowest subgroup that has counters of its own. Narrower ones take turns.
         lanes: u32 = [32, 32, 8, 8],
         /// About how many workgroups the device runs at once. Up to so many small tiles are used, if that is enough.
