@@ -9,6 +9,12 @@
 // Backwards, so that no shader can take one numbering for the other.
 #define gl_SubgroupID (gl_NumSubgroups - 1u - gl_LocalInvocationIndex / lanes)
 
+// A function cannot take a built-in one's name.
+#define subgroupExclusiveAdd emulated_exclusive_add
+#define subgroupBroadcastFirst emulated_broadcast_first
+#define subgroupBallot emulated_ballot
+#define subgroupBallotBitCount emulated_bit_count
+
 shared uint emulated[THREADS];
 
 // Returns where the subgroup's values start.

@@ -134,7 +134,7 @@ mod generated {
     fn a_dispatch_that_writes_no_buffer_is_recorded() {
         with_gpu(|gpu| {
             let mut graph = Graph::new("idle", gpu.capabilities());
-            add_pass(&mut graph, &[(Access::Write, None)], "if (IS_BOUND(B1)) WORD(B1, 0u) = 1u;");
+            add_pass(&mut graph, &[], "");
             let program = Program::new(gpu, graph).unwrap();
             assert_eq!(program.0.script.calls.len(), 1);
             program.job().unwrap().run().unwrap();

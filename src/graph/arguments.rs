@@ -138,9 +138,9 @@ impl<'a> Arguments<'a> {
             self.changes.extend(written.then_some(range));
         }
         match (self.limit, view.limit) {
-            (Some((other, known)), Some(count)) if known != count => {
-                Err(Error::invalid(format!("{name:?} and {other:?} are limited by different counts")))
-            }
+            (Some((other, known)), Some(count)) if known != count => Err(Error::invalid(format!(
+                "{name:?} and {other:?} are limited by different counts; limit only one, which limits the whole operation"
+            ))),
             (None, Some(count)) => {
                 self.limit = Some((name, count));
                 self.claim("the GPU-side length", count, false);

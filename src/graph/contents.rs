@@ -2,6 +2,7 @@
 //! can reach memory that the run has not written.
 
 use super::{Elements, Graph, Range, ResourceId};
+use crate::error::{Error, Result};
 
 /// A view's limit applies as it stands at that point of the run.
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub(crate) enum Event {
     Change(Range),
     /// All of the elements have been written.
     Define(Elements),
+    /// Offsets have been written from this word on, with the number of their segments in `count`.
+    Offsets { first: Range, count: Range },
 }
 
 impl Event {
@@ -26,5 +29,29 @@ impl Graph {
     /// [`Arguments`](super::Arguments) doing it, a transient is cleared for whoever reads it next.
     pub(crate) fn define(&mut self, view: Elements) {
         self.events.push(Event::Define(view));
+    }
+
+    /// Notes that `offsets` has one more entry than `count` says.
+    pub(crate) fn note_offsets(&mut self, offsets: &Elements, count: Range) {
+        self.events.extend(offsets.range(0, 1).map(|first| Event::Offsets { first, count }));
+    }
+
+    /// Refuses offsets that are limited by the number of their segments, which would lose the last.
+    pub(crate) fn check_offsets(&self, offsets: &Elements) -> Result<()> {
+        let (Some(own), Some(limit)) = (offsets.range(0, 1), offsets.limit) else { return Ok(()) };
+        let is_mistaken = self.events.iter().rev().find_map(|event| match *event {
+            Event::Offsets { first, count } if (first, count) == (own, limit) => Some(true),
+            Event::Change(range) if range.resource == limit.resource => {
+                (range.offset..range.end()).contains(&limit.offset).then_some(false)
+            }
+            _ => None,
+        });
+        match is_mistaken {
+            Some(true) => Err(Error::invalid(
+                "\"offsets\" is limited by the number of its segments, but has one more entry, so the last segment would be lost; \
+                 limit it by what RunLengths::with_offset_count writes",
+            )),
+            _ => Ok(()),
+        }
     }
 }

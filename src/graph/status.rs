@@ -21,8 +21,11 @@ impl Graph {
     /// The same for the index and the value of a wrong offset into `len` of `what`.
     pub(crate) fn status_of_offsets(&mut self, what: &'static str, len: u32) -> Result<Range> {
         self.status(move |[index, offset]| {
-            let fault =
-                if offset > len { format!("there are {len} {what}") } else { "the one before is greater".into() };
+            let fault = if offset > len {
+                format!("there are {len} {what}")
+            } else {
+                "the one before is greater; if they have ended there, give them a GPU-side length".into()
+            };
             format!("offsets must never fall or exceed the {what}, but offset {index} is {offset}, and {fault}")
         })
     }

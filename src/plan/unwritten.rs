@@ -19,7 +19,7 @@ pub(super) fn find(graph: &Graph) -> Vec<Option<Range>> {
         match event {
             Event::Change(range) => written.forget_counts_in(*range),
             Event::Define(view) if view.spans.iter().any(|span| is_watched(span.resource.index)) => written.add(view),
-            Event::Define(_) => {}
+            Event::Define(_) | Event::Offsets { .. } => {}
             Event::Read(view) => {
                 let rest = written.without_counted_start(view);
                 for span in rest.spans.iter().filter(|span| is_watched(span.resource.index)) {

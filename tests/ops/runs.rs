@@ -1,6 +1,6 @@
 //! RunLengths, ReduceByKey and SegmentedReduce.
 
-use ashsift::{Graph, Program, ReduceByKey, RunLengths, Scalar, SegmentedReduce, View};
+use ashsift::{Graph, Program, ReduceByKey, RunLengths, Scalar, SegmentedReduce, Sort, View};
 use proptest::prelude::*;
 
 use crate::strategies::{Trial, check};
@@ -160,5 +160,24 @@ fn wrong_offsets_fail_the_run_and_write_nothing_else() {
             let words = buffer.read().unwrap();
             assert!(words[..100].iter().chain(&words[99 + wrong.len()..]).all(|&word| word == POISON));
         }
+    });
+}
+
+#[test]
+fn the_offsets_of_runs_are_segments_under_their_own_count_and_not_the_runs() {
+    with_gpu(|gpu| {
+        let mut rig = Rig::new(gpu);
+        let (keys, values) = (
+            rig.input("keys", &[1u32, 1, 1, 2, 2, 2], &Cut::WHOLE),
+            rig.input("values", &[6u32, 5, 4, 3, 2, 1], &Cut::WHOLE),
+        );
+        let [offsets, runs, entries, sums] = [7, 1, 1, 6].map(|len| rig.graph.transient::<u32>("words", len).unwrap());
+        rig.graph.add(RunLengths::new(keys, &runs).with_offsets(&offsets).with_offset_count(&entries)).unwrap();
+        let too_few = offsets.limited_by(runs).unwrap();
+        assert_refused(rig.graph.add(Sort::in_place(&values).within(&too_few)), &["last segment", "with_offset_count"]);
+        assert_refused(rig.graph.add(SegmentedReduce::sum(&values, too_few, sums)), &["last segment"]);
+        rig.graph.add(Sort::in_place(values).within(offsets.limited_by(entries).unwrap())).unwrap();
+        rig.expect("values", &[4u32, 5, 6, 1, 2, 3]);
+        rig.run();
     });
 }

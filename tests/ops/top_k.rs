@@ -63,7 +63,7 @@ fn bad_arguments_are_refused() {
     let [keys, top, short, count] = [100, 10, 9, 1].map(|len| graph.import::<u32>("words", len).unwrap());
     assert_refused(
         graph.add(TopK::largest(keys, 11, top, count)),
-        &["test/top_k", "\"top\" holds 10 elements, but needs 11"],
+        &["test/top_k", "\"top\" holds 10 elements, but k asks for 11"],
     );
     assert_refused(graph.add(TopK::largest(keys, 10, top, count).with_indices(short)), &["\"indices\" holds 9"]);
     assert_refused(graph.add(TopK::largest(keys, 9, top, count).with_column(top, short)), &["\"input\"", "has 10"]);

@@ -53,6 +53,13 @@ impl<K: Key> RunLengths<K> {
         self.0.offsets = Some(offsets.into().elements);
         self
     }
+
+    /// Also writes how many such offsets there are, which is one more than the runs. Limit them by this
+    /// for [`Sort::within`](crate::Sort::within) and [`SegmentedReduce`](crate::SegmentedReduce).
+    pub fn with_offset_count(mut self, offset_count: impl Into<View<u32>>) -> Self {
+        self.0.offset_count = Some(offset_count.into());
+        self
+    }
 }
 
 impl<K> Operation for RunLengths<K> {

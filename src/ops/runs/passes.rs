@@ -17,19 +17,20 @@ pub(crate) struct Runs {
     pub offsets: Option<Elements>,
     pub sums: Option<Elements>,
     pub count: View<u32>,
+    pub offset_count: Option<View<u32>>,
 }
 
 impl Runs {
     pub fn new(key: KeyType, keys: Elements, count: View<u32>) -> Self {
-        Self { key, keys, values: None, run_keys: None, offsets: None, sums: None, count }
+        Self { key, keys, values: None, run_keys: None, offsets: None, sums: None, count, offset_count: None }
     }
 
     fn operator(&self) -> Operator {
         Operator { segmented: true, ..self.values.as_ref().map_or(Operator::COUNT, |values| values.1) }
     }
 
-    /// Gives the keys' extent, and the word of the count.
-    fn check(&self, graph: &mut Graph) -> Result<(Extent, Range)> {
+    /// Gives the keys' extent, and the words of the counts.
+    fn check(&self, graph: &mut Graph) -> Result<(Extent, Range, Option<Range>)> {
         let mut arguments = Arguments::new(graph);
         arguments.input("keys", &self.keys)?;
         self.values.iter().try_for_each(|values| arguments.input("values", &values.0))?;
@@ -40,15 +41,21 @@ impl Runs {
             output.iter().try_for_each(|output| arguments.room(name, output, more))?;
         }
         let count = arguments.result("count", &self.count)?;
+        let entries = self.offset_count.as_ref().map(|own| arguments.result("offset count", own)).transpose()?;
         let extent = arguments.finish()?;
         for output in self.run_keys.iter().chain(&self.sums) {
             graph.define(Elements { limit: Some(count), ..output.clone() });
         }
-        Ok((extent, count))
+        if let Some(offsets) = &self.offsets {
+            graph.note_offsets(offsets, count);
+            entries.into_iter().for_each(|entries| graph.define(Elements { limit: Some(entries), ..offsets.clone() }));
+        }
+        Ok((extent, count, entries))
     }
 
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        let (extent, count) = self.check(graph)?;
+        let (extent, count, entries) = self.check(graph)?;
+        let entries = entries.map_or_else(|| graph.scratch("offset count", 1), Ok)?;
         let outputs = [&self.run_keys, &self.offsets, &self.sums].map(Option::as_ref);
         // Lengths are the steps between the heads' indices.
         let lengths = self.values.is_none() && self.sums.is_some();
@@ -86,6 +93,7 @@ impl Runs {
             let (closes, sums) = (at == Some(1), at == Some(2));
             let call = place::Call {
                 count: (nth == 0).then_some(count),
+                entries: (nth == 0).then_some(entries),
                 tails: sums.then_some(tails),
                 carries: carries.filter(|_| sums),
                 sums,
@@ -95,14 +103,10 @@ impl Runs {
             };
             let (output, packed) =
                 at.map_or((None, None), |at| (outputs[at], packed[at - usize::from(call.lengths)].as_ref()));
-            let limit =
-                graph.when(closes && output.is_some_and(Elements::is_chunked), |graph| graph.scratch("entries", 1))?;
-            let written = Written {
-                extent: Extent { len: extent.len + u32::from(closes), limit: limit.or(Some(count)) },
-                start: None,
-            };
+            let (len, limit) = if closes { (extent.len + 1, entries) } else { (extent.len, count) };
+            let written = Written { extent: Extent { len, limit: Some(limit) }, start: None };
             graph.through_one_span(output, written, |graph, output| {
-                self.place(graph, &tiling, place::Call { entries: limit, ..call }, packed.zip(output))
+                self.place(graph, &tiling, call, packed.zip(output))
             })?;
         }
         Ok(())

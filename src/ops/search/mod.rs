@@ -110,7 +110,7 @@ impl Operation for Search {
 /// Finds the range of each id among sorted ids, such as each tile's or cell's after a sort.
 ///
 /// `offsets[k]` becomes the number of keys below `k`, so those that equal `k` are `offsets[k]..offsets[k + 1]`.
-/// Give it one more offset than there are ids. The keys are as for [`Search`].
+/// For ids in `0..n`, give it `n + 1` offsets. The keys are as for [`Search`].
 ///
 /// ```
 /// use ashsift::{Gpu, Graph, KeyRanges, Program};

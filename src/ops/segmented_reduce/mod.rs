@@ -83,6 +83,7 @@ impl SegmentedReduce {
             );
             return Err(Error::too_large(reason));
         }
+        graph.check_offsets(&self.offsets)?;
         let mut arguments = Arguments::new(graph);
         arguments.source("values", &self.values)?;
         arguments.source("offsets", &self.offsets)?;

@@ -128,7 +128,9 @@ impl Sort {
         let (key, width) = (self.key, self.key.bits());
         let Range { start, end } = self.bits.clone().unwrap_or(0..width);
         if self.bits.is_some() && (key.key_signed || key.key_float) {
-            return Err(Error::invalid("only unsigned keys can be sorted by some of their bits; cast the view first"));
+            return Err(Error::invalid(
+                "only unsigned keys can be sorted by some of their bits; if none is negative, cast the view to unsigned",
+            ));
         }
         if start > end || end > width {
             return Err(Error::invalid(format!("the bits {start}..{end} are no range within a key's 0..{width}")));
@@ -148,6 +150,7 @@ impl Sort {
         let names = names_of(&self.columns, "Sort")?;
         graph.check_reach("keys", &self.keys)?;
         self.offsets.iter().try_for_each(|offsets| graph.check_reach("offsets", offsets))?;
+        self.offsets.iter().try_for_each(|offsets| graph.check_offsets(offsets))?;
 
         let columns = self.columns.iter().zip(&names);
         let columns = columns.map(|(own, names)| (own.input.as_ref(), Some(&own.output), [&*names.0, &*names.1]));

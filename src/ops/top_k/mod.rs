@@ -82,7 +82,7 @@ impl TopK {
         let outputs = self.columns.iter().zip(&names).map(|(column, names)| (&*names.1, &column.output));
         let outputs: Vec<_> = [("top", &self.top)].into_iter().chain(outputs).collect();
         if let Some((name, short)) = outputs.iter().find(|(_, output)| output.len() < k) {
-            return Err(Error::invalid(format!("{name:?} holds {} elements, but needs {k}", short.len())));
+            return Err(Error::invalid(format!("{name:?} holds {} elements, but k asks for {k}", short.len())));
         }
         graph.check_reach("top", &self.top.part(0, k))?;
 
