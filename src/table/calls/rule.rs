@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::formula::{Conversion, Cost, Glsl};
 use super::literal::Literals;
-use super::typing::Takes;
+use super::typing::{Takes, require};
 use crate::error::{Error, Result};
 use crate::table::element::ElementType::{self, U32};
 use crate::table::format::Format;
@@ -197,8 +197,4 @@ impl Length {
             Self::One => Ok(Rows { constant: operands[0].rows.constant, ..Rows::CONSTANT }),
         }
     }
-}
-
-pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::custom::Custom;
 use super::formula::Conversion;
-use super::rule::require;
 use crate::error::{Error, Result};
 use crate::table::element::ElementType::{self, F32, F64};
 use crate::table::shape::Shape;
@@ -78,4 +77,8 @@ pub(in crate::table) fn promoted(types: impl Iterator<Item = ElementType> + Clon
     let Some(first) = types.clone().max_by_key(|own| own.is_float()) else { return Ok(None) };
     let clash = || Error::invalid("no integer type holds both u64 and a signed type; cast one of them first");
     types.into_iter().try_fold(first, ElementType::promoted_with).map(Some).ok_or_else(clash)
+}
+
+pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }
