@@ -55,7 +55,8 @@ fetch_mesa() {
 }
 
 fetch_lavapipe() {
-    from_conda_forge "mesa-lavapipe>=26" vulkan-validation-layers=1.4.341
+    # When they check bounds, 1.4.328 and 1.4.341 can crash in a submission that follows a wait.
+    from_conda_forge "mesa-lavapipe>=26" vulkan-validation-layers=1.4.313
     sed -i "s|\"libVkLayer|\"$folder/lib/libVkLayer|" "$folder"/share/vulkan/explicit_layer.d/*.json
 }
 
