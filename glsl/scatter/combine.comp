@@ -6,7 +6,6 @@
 #pragma reads VALUES // unbound for the elements' own indices
 #pragma shares TARGET
 #pragma constant bool RESETS // the slots become 0 instead
-#extension GL_KHR_memory_scope_semantics : require
 #include "lib/operator.glsl"
 #include "scatter/indices.glsl"
 
@@ -16,7 +15,8 @@ shared uint crowd;
 
 void combine_into(uint slot, uint word) {
     if (RESETS) {
-        atomicStore(WORD(TARGET, slot), 0u, gl_ScopeDevice, 0, gl_SemanticsRelaxed);
+        // Some validation layers would take atomicStore for a write, and the other atomics for reads that race with it.
+        atomicAnd(WORD(TARGET, slot), 0u);
     } else if (ADDS) {
         atomicAdd(WORD(TARGET, slot), word);
     } else if (SCALAR == SCALAR_I32) {
