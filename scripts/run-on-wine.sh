@@ -33,7 +33,17 @@ int _fltused;
 int __CxxFrameHandler3(void) { return 1; }
 void _CxxThrowException(void) { __builtin_trap(); }
 C
-x86_64-w64-mingw32-gcc runtime.c -Wl,--undefined=main "$work/target/$TARGET/debug/example.lib" -o example.exe \
+x86_64-w64-mingw32-gcc -Wall -Wextra -Werror runtime.c -Wl,--undefined=main "$work/target/$TARGET/debug/example.lib" -o example.exe \
     -lntdll -luserenv -lws2_32 -ldbghelp -lbcrypt -Wl,--allow-multiple-definition 2> >(grep -v 'drectve' >&2)
-WINEPREFIX=$work/wine WINEDEBUG=-all xvfb-run --auto-servernum wine example.exe
+# Rust's source of random bytes, which Debian 12's Wine lacks.
+cat >random.c <<'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL ProcessPrng(BYTE *bytes, SIZE_T count) { return RtlGenRandom(bytes, (ULONG)count); }
+C
+x86_64-w64-mingw32-gcc -Wall -Wextra -Werror -shared random.c -o bcryptprimitives.dll
+# The server writes to its prefix until it ends.
+# shellcheck disable=SC2016 # sh expands it.
+WINEPREFIX=$work/wine WINEDEBUG=-all,err+module xvfb-run --auto-servernum \
+    sh -c 'wine example.exe; status=$?; wineserver --wait; exit $status'
 echo "The README's example passes under Wine."
