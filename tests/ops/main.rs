@@ -7,6 +7,7 @@ mod flag_offsets;
 mod floats;
 mod histogram;
 mod indexed;
+mod key_order;
 mod limited;
 mod partition;
 mod refusals;
