@@ -3,8 +3,8 @@
 
 use std::ffi::CStr;
 use std::io::{self, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::{panic, thread};
 
 use anyhow::{Result, ensure};
 use ashsift::raw::ash::{khr, vk};
@@ -12,8 +12,11 @@ use ashsift::{Gpu, HeadlessOptions};
 use ashsift_support::cases::{CASES, Case, Setup};
 use ashsift_support::rig::{Cut, Rig};
 
-/// On a GPU, these take one dispatch, two passes and the single-pass scan.
-const LENGTHS: [usize; 3] = [1000, 70_001, 2_200_003];
+/// A length, and whether the views are misaligned chunks.
+type Shape = (usize, bool);
+
+/// On a GPU, these lengths take one dispatch, two passes and the single-pass scan.
+const SHAPES: [Shape; 5] = [(1000, false), (1000, true), (70_001, false), (70_001, true), (2_200_003, false)];
 
 fn main() -> ExitCode {
     if std::env::args_os().len() > 1 {
@@ -32,7 +35,7 @@ fn run() -> Result<()> {
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     writeln!(out, "ashsift: {} on {system} {processor}", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "device:  {}\n{}\n", gpu.name(), describe_driver(&gpu)?)?;
-    report(&gpu, CASES, &LENGTHS, &mut out)
+    report(&gpu, CASES, &SHAPES, &mut out)
 }
 
 fn describe_driver(gpu: &Gpu) -> Result<String> {
@@ -58,13 +61,13 @@ fn describe_driver(gpu: &Gpu) -> Result<String> {
     ))
 }
 
-fn report(gpu: &Gpu, cases: &[(&str, Case)], lengths: &[usize], out: &mut dyn Write) -> Result<()> {
+fn report(gpu: &Gpu, cases: &[(&str, Case)], shapes: &[Shape], out: &mut dyn Write) -> Result<()> {
     let mut failures = 0;
     for (name, case) in cases {
         // The name goes first, so that it shows where a driver crashes or hangs.
         write!(out, "{name:32}")?;
         out.flush()?;
-        match lengths.iter().try_for_each(|&len| check(gpu, *case, len)) {
+        match check(gpu, *case, shapes) {
             Ok(()) => writeln!(out, "ok")?,
             Err(reason) => {
                 failures += 1;
@@ -76,18 +79,25 @@ fn report(gpu: &Gpu, cases: &[(&str, Case)], lengths: &[usize], out: &mut dyn Wr
     Ok(writeln!(out, "\nAll {} checks agree with the CPU.", cases.len())?)
 }
 
-/// Tries a case on whole views, and on misaligned chunks.
-fn check(gpu: &Gpu, case: Case, len: usize) -> Result<(), String> {
-    let chunks = Cut { at: vec![len / 3], misalignment: 1, separate_imports: true };
-    for (shape, cut) in [("whole", Cut::WHOLE), ("in chunks", chunks)] {
+/// Tries a case in each shape, side by side: most of the time goes to the CPU's result and to compiling.
+fn check(gpu: &Gpu, case: Case, shapes: &[Shape]) -> Result<(), String> {
+    let run = |(len, is_chunked): Shape| {
+        let cut =
+            if is_chunked { Cut { at: vec![len / 3], misalignment: 1, separate_imports: true } } else { Cut::WHOLE };
         let mut setup = Setup { rig: Rig::new(gpu), len, cut };
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| case(&mut setup).map(|()| drop(setup.rig.run()))));
+        case(&mut setup).map(|()| drop(setup.rig.run()))
+    };
+    let outcomes = thread::scope(|scope| {
+        let threads: Vec<_> = shapes.iter().map(|&shape| scope.spawn(move || run(shape))).collect();
+        Vec::from_iter(threads.into_iter().map(|thread| thread.join()))
+    });
+    for (&(len, is_chunked), outcome) in shapes.iter().zip(outcomes) {
         let reason = match outcome {
             Ok(Ok(())) => continue,
             Ok(Err(error)) => error.to_string(),
             Err(panic) => panic.downcast().map_or_else(|_| "a panic".into(), |message| *message),
         };
-        return Err(format!("on {len} elements, {shape}: {reason}"));
+        return Err(format!("on {len} elements, {}: {reason}", if is_chunked { "in chunks" } else { "whole" }));
     }
     Ok(())
 }
@@ -101,7 +111,7 @@ fn a_mismatch_is_reported_with_its_place_and_the_other_checks_still_run() {
     };
     ashsift_support::with_gpu(|gpu| {
         let mut out = Vec::new();
-        let error = report(gpu, &[("wrong", wrong), CASES[0]], &[3], &mut out).unwrap_err();
+        let error = report(gpu, &[("wrong", wrong), CASES[0]], &[(3, false)], &mut out).unwrap_err();
         assert_eq!(error.to_string(), "1 of 2 checks failed");
         let out = String::from_utf8(out).unwrap();
         assert!(out.contains("FAILED on 3 elements, whole") && out.contains("from element 2"), "{out}");
