@@ -32,10 +32,12 @@ static void add_grouping(std::vector<Case>& cases, const Inputs& in, int len) {
         [=, &in](void* scratch, size_t& bytes, cudaStream_t stream) {
             return cub::DeviceHistogram::HistogramEven(scratch, bytes, in.floats.device, counts, 257, -1.0f, 1.0f, len, stream);
         },
-        // CUB's rounding at the edges is its own, so only the total is checked.
-        [=] {
+        // CUB's rounding at the edges is its own, and can drop what is just below the last. So only the total is checked.
+        [=, &in] {
             std::vector<Word> got = download(counts, 256);
-            return std::accumulate(got.begin(), got.end(), Word(0)) == Word(len);
+            int total = std::accumulate(got.begin(), got.end(), 0);
+            auto values = in.floats.host.begin();
+            return total <= len && total >= std::count_if(values, values + len, [](float value) { return value < 0.99999f; });
         }});
 
     std::vector<int> offsets = offsets_of(len, [](Word random) { return random % 41; });

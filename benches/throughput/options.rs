@@ -12,7 +12,8 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
                   compact_P and compact_P_clustered, which keep P percent, compact_64_bytes,
                   survivors_P, which also scans and reduces what is kept under a GPU-side length,
                   scan_segmented_long, which is one segment, scan_max, scan_monotonic, reduce_min,
-                  sort_f32, sort_descending, sort_equal, sort_sorted, sort_reversed, sort_16_bits,
+                  sort_f32, sort_f32_bits, which takes the same keys as u32,
+                  sort_descending, sort_equal, sort_sorted, sort_reversed, sort_16_bits,
                   sort_limited, which has 1% of its keys live, sort_segmented_20, _1000 and _mixed,
                   top_k, top_k_equal, histogram_million, run_lengths_distinct, partition_256, key_ranges,
                   scatter_last, a grouping operation's NAME_skewed, grid_vec3, grid_vec4, grid_flags, table_sine_far and table_sum.

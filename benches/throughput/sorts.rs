@@ -14,6 +14,7 @@ pub fn find(name: &str) -> Option<Build> {
     let build: fn(Setup) -> Result<Case> = match name {
         "sort" => |setup| keys::<u32>(setup, Kind::Words, Way::Plain),
         "sort_f32" => |setup| keys::<f32>(setup, Kind::Floats, Way::Plain),
+        "sort_f32_bits" => |setup| keys::<u32>(setup, Kind::Floats, Way::Plain),
         "sort_descending" => |setup| keys::<u32>(setup, Kind::Words, Way::Descending),
         "sort_equal" => |setup| keys::<u32>(setup, Kind::Flags { permille: 0 }, Way::Plain),
         "sort_sorted" => |setup| keys::<u32>(setup, Kind::Indices, Way::Plain),

@@ -5,16 +5,16 @@
 #pragma writes USED // the tiles, of all pieces, that have a sum
 #pragma push first_tile
 #include "expand/saturating.glsl"
-#include "lib/tile.glsl"
-
-TILE_LOADER(COUNTS)
+#include "lib/piece.glsl"
 
 void main() {
-    Tile tile = this_tile();
+    Tile tile = sized_tile(this_piece(), gl_WorkGroupID.x, THREADS * THREAD_ELEMENTS);
     if (is_dead(tile)) return;
-    uvec4 counts[ROWS];
-    load_COUNTS(tile, 0u, counts);
-    uint total = saturating_scan(sum_of(counts[0])).y;
+    uint counts[THREAD_ELEMENTS];
+    LOAD_COUNTS(tile.start + thread * THREAD_ELEMENTS, tile.start + tile.len, counts)
+    uint own = sum_of(counts);
+    Scanned halves = workgroup_scan_values(own & 0xffffu, own >> 16);
+    uint total = joined(halves.total.value, halves.shares.value);
     if (thread == 0u) WORD(SUMS, tile.index) = total;
     if (thread == 0u && tile.last) WORD(USED, 0u) = pc.first_tile + tile.index + 1u;
 }

@@ -2,17 +2,15 @@
 // consecutive words, so a subgroup writes a few runs.
 #pragma no_twin // it is a load and a store for each word on any device
 #pragma reads MASKS
-#pragma reads STARTS // the exclusive sums of mask.comp's COUNTS
 #pragma reads INPUT // unbound for the indices
 #pragma writes OUTPUT // one window of it
 #pragma push first_tile
-#pragma push tiles
-#pragma push buckets
 #pragma push window_first
 #pragma push window_len
 #pragma constant uint WIDTH // words in an element
 #include "lib/piece.glsl"
 #include "lib/workgroup.glsl"
+#include "partition/starts.glsl"
 
 const uint LOADS = 16u;
 
@@ -21,8 +19,10 @@ shared uvec4 masks[THREADS], starts[THREADS];
 
 void find_starts(Tile tile) {
     uvec4 own = thread * 32u < tile.len ? QUAD(MASKS, tile.index * THREADS + thread) : uvec4(0u), first;
+    uint index = pc.first_tile + tile.index;
+    if (has(FLAT)) add_up_counts(index);
     [[unroll]] for (uint bucket = 0u; bucket < 4u; bucket++) {
-        first[bucket] = WORD(STARTS, min(bucket, pc.buckets - 1u) * pc.tiles + pc.first_tile + tile.index);
+        first[bucket] = has(FLAT) ? flat_starts[bucket] : WORD(STARTS, min(bucket, pc.buckets - 1u) * pc.tiles + index);
     }
     uvec4 counts = bitCount(own);
     uint low = workgroup_scan_values(counts.x | counts.y << 16, 0u).before.value;

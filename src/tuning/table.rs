@@ -153,9 +153,9 @@ table! {
     /// Settings of Histogram, ArgMin and ArgMax.
     tally: TallyTuning {
         /// Threads in a workgroup: at least 4.
-        threads: u32 = [256, 256, 64, 8],
+        threads: u32 = [256, 512, 64, 8],
         /// Each workgroup takes more tiles, up to a bound, rather than there be more workgroups than this.
-        groups: u32 = [512, 1056, 16, 20],
+        groups: u32 = [512, 264, 16, 20],
     }
 
     /// Settings of RunLengths and ReduceByKey.
@@ -172,14 +172,20 @@ table! {
     partition: PartitionTuning {
         /// Threads in a workgroup: at least 4.
         threads: u32 = [128, 64, 64, 8],
+        /// Up to this many tiles are added up by each workgroup that needs them, which saves a dispatch.
+        flat_tiles: u32 = [256, 512, 16, 6],
     }
 
-    /// Settings of Expand.
+    /// Settings of the one workgroup that adds up Expand's tiles.
+    expand_starts: ExpandStartTuning {
+        /// Its threads: at least 8. Fewer than 128 could reach lavapipe's limit on loop turns.
+        threads: u32 = [256, 1024, 256, 8],
+    }
+
+    /// Settings of Expand's other passes.
     expand: ExpandTuning {
-        /// Threads in a workgroup: at least 8. Fewer than 128 could reach lavapipe's limit on loop turns.
-        threads: u32 = [256, 256, 256, 8],
-        /// The most outputs that it writes.
-        slice: u32 = [8192, 16_384, 16_384, 100],
+        /// Threads in a workgroup: from 8 to 256.
+        threads: u32 = [128, 128, 128, 8],
     }
 
     /// Settings of grid kernels.

@@ -1,5 +1,6 @@
 //! Adds up the tiles of counts, and then deals the outputs out evenly.
 
+use crate::abi::LINE_WORDS;
 use crate::error::Result;
 use crate::graph::glsl::expand::saturating::THREAD_ELEMENTS;
 use crate::graph::glsl::expand::{starts, sums, write};
@@ -16,10 +17,15 @@ pub(super) struct Passes<'a> {
     pub status: Option<Range>,
 }
 
+/// The most outputs that one workgroup writes.
+fn slice_len(graph: &Graph) -> u32 {
+    graph.tuning().expand.threads * write::THREAD_OUTPUTS - LINE_WORDS
+}
+
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph, sources: &Elements, ranks: Option<&Elements>) -> Result<()> {
-        let (tuning, operator) = (graph.tuning().expand, Operator::COUNT);
-        let (threads, slice) = (tuning.threads, tuning.slice);
+        let (threads, operator) = (graph.tuning().expand.threads, Operator::COUNT);
+        let slice = slice_len(graph);
         let tiling = Tiling::new(graph, &[self.counts], self.extent, threads * THREAD_ELEMENTS)?;
         let sums = graph.scratch("sums", (tiling.tiles() / 4 + 1) * 4)?;
         let (used, groups) = (Some(graph.scratch("used", 1)?), Some(graph.scratch("groups", 1)?));
@@ -32,11 +38,10 @@ impl Passes<'_> {
 
         let Self { needed, status, outputs: Extent { len: room, limit: count }, .. } = *self;
         let call = starts::Call { sums: Some(sums), used, groups, count, needed, status, room, slice };
-        let variant = starts::Variant { threads, operator };
+        let variant = starts::Variant { threads: graph.tuning().expand_starts.threads, operator };
         Tiling::new(graph, &[], Extent::ONE, 1)?.add_pass(graph, "starts", (variant, Spread::EVEN), |_| call)?;
 
-        let call =
-            write::Call { live_counts: self.extent.limit, starts: Some(sums), used, slice, ..Default::default() };
+        let call = write::Call { live_counts: self.extent.limit, starts: Some(sums), used, ..Default::default() };
         let written = Written { extent: self.outputs, start: None };
         graph.through_one_span(Some(sources), written, |graph, source_span| {
             graph.through_one_span(ranks, written, |graph, ranks| {
@@ -58,7 +63,7 @@ impl Passes<'_> {
         let mut calls = Vec::new();
         for piece in &tiling.pieces {
             let extent = Extent {
-                len: piece.tiles + windows.iter().map(|window| window.len).max().unwrap_or(0) / call.slice,
+                len: piece.tiles + windows.iter().map(|window| window.len).max().unwrap_or(0) / slice_len(graph),
                 limit: groups,
             };
             let launches = Tiling::new(graph, &[], extent, 1)?.launches(graph, Spread::EVEN)?;

@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::graph::glsl::partition::mask::{self, FEW, RUN};
-use crate::graph::glsl::partition::{bounds, spread};
-use crate::graph::{Elements, Extent, Graph, Range, Spread, Tiling, Written, windows};
+use crate::graph::glsl::partition::{bounds, spread, starts};
+use crate::graph::{Elements, Extent, Graph, Spread, Tiling, Written, windows};
 use crate::ops::columns::Column;
 use crate::ops::operator::Operator;
 use crate::ops::scan::Scan;
@@ -17,11 +17,8 @@ pub(super) struct Passes<'a> {
     pub buckets: u32,
 }
 
-/// Where each bucket starts, and the last ends: in every `stride`-th word.
-pub(super) struct Starts {
-    words: Range,
-    stride: u32,
-}
+/// Where each bucket starts, and the last ends.
+pub(super) struct Starts(starts::Call);
 
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<Starts> {
@@ -29,7 +26,8 @@ impl Passes<'_> {
             return self.by_masks(graph);
         }
         graph.check_reach("ids", self.ids)?;
-        Ok(Starts { words: by_ids(graph, (self.ids, self.extent), self.buckets, self.columns)?, stride: 1 })
+        let starts = Some(by_ids(graph, (self.ids, self.extent), self.buckets, self.columns)?);
+        Ok(Starts(starts::Call { starts, tiles: 1, buckets: self.buckets, flat: false }))
     }
 
     fn by_masks(&self, graph: &mut Graph) -> Result<Starts> {
@@ -53,11 +51,17 @@ impl Passes<'_> {
             tiles,
             buckets,
         })?;
-        let starts = graph.scratch("starts", buckets * tiles + 1)?;
-        graph.add(Scan::of_scratch(Operator::COUNT, counts, starts))?;
+        // Only the scan leaves the total in memory, which the copy to a chunked output needs.
+        let is_flat = tiles <= graph.tuning().partition.flat_tiles
+            && self.columns.iter().all(|column| !column.output.is_chunked());
+        let scanned = graph.when(!is_flat, |graph| {
+            let starts = graph.scratch("starts", buckets * tiles + 1)?;
+            graph.add(Scan::of_scratch(Operator::COUNT, counts, starts)).map(|()| starts)
+        })?;
+        let starts = starts::Call { starts: scanned.or(Some(counts)), tiles, buckets, flat: is_flat };
 
-        let written =
-            Written { extent: Extent { limit: Some(starts.words(buckets * tiles, 1)), ..extent }, start: None };
+        let total = scanned.unwrap_or(counts).words(buckets * tiles, 1);
+        let written = Written { extent: Extent { limit: Some(total), ..extent }, start: None };
         for Column { input, output } in self.columns {
             graph.through_one_span(Some(output), written, |graph, span| {
                 let (output, variant) = (
@@ -67,19 +71,17 @@ impl Passes<'_> {
                 graph.add_windowed_pass("spread", variant, &launches, &windows(graph, &[output])?, |piece, window| {
                     spread::Call {
                         masks: masks_of(piece.first_tile, piece.tiles),
-                        starts: Some(starts),
+                        starts,
                         input: input.as_ref().and_then(|input| piece.of(input)),
                         output: window.of(output),
                         first_tile: piece.first_tile,
-                        tiles,
-                        buckets,
                         window_first: window.first,
                         window_len: window.len,
                     }
                 })
             })?;
         }
-        Ok(Starts { words: starts, stride: tiles })
+        Ok(Starts(starts))
     }
 }
 
@@ -89,9 +91,8 @@ impl Starts {
         let threads = graph.tuning().partition.threads;
         let tiling = Tiling::new(graph, &[output], Extent { len, limit: None }, threads)?;
         tiling.add_pass(graph, "bounds", (bounds::Variant { threads }, Spread::EVEN), |piece| bounds::Call {
-            starts: Some(self.words),
+            starts: self.0,
             output: piece.of(output),
-            stride: self.stride,
             words: output.width(),
         })
     }

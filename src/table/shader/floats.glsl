@@ -28,18 +28,25 @@ uint maximum_f32(uint a, uint b) { return is_nan(a) || (key_of(b) > key_of(a) &&
 
 // The device's estimate of the digits is put right by their remainder, which is exact.
 uint divide_f32(uint a, uint b) {
-    uint divisor = digits_of(b), doubled = uint(digits_of(a) < divisor), dividend = digits_of(a) << doubled;
-    float inverse = 1.0 / FLOAT(divisor | ONE);
-    uint digits = BITS(FLOAT((digits_of(a) | ONE) + doubled * LEAST_NORMAL) * inverse) - (ONE - LEAST_NORMAL);
-    uint rest = (dividend << 23) - digits * divisor;
-    uint more = uint(int(floor(float(int(rest)) * (inverse / 8388608.0))));
+    uint divisor = digits_of(b), dividend = a << 23, scale = (a & INFINITE) - (b & INFINITE) + 126u * LEAST_NORMAL;
+    float numerator = FLOAT(a & (LEAST_NORMAL - 1u) | ONE), denominator = FLOAT(divisor | ONE), inverse = 1.0 / denominator;
+    bool is_doubled = numerator < denominator;
+    if (is_doubled) {
+        numerator *= 2.0;
+        dividend *= 2u;
+        scale -= LEAST_NORMAL;
+    }
+    uint digits = BITS(numerator * inverse) - (ONE - LEAST_NORMAL), rest = dividend - digits * divisor;
+    uint more = uint(int(floor(float(int(rest)) * (inverse * (1.0 / 8388608.0)))));
     digits += more + uint(2 * int(rest - more * divisor) > int(divisor));
 
-    uint above = exponent_of(a), below = exponent_of(b), scale = above - below + 126u - doubled;
-    uint magnitude = (scale << 23) + digits;
-    if (max(max(above - 1u, below - 1u), scale) >= 254u) {
+    uint magnitude = scale + digits;
+    // Between 2^-62 and 2^63, operands have a normal quotient.
+    [[dont_flatten]] if (max(2u * a - 130u * LEAST_NORMAL, 2u * b - 130u * LEAST_NORMAL) >= 250u * LEAST_NORMAL) {
+        uint above = exponent_of(a), below = exponent_of(b), exponent = above - below + 126u - uint(is_doubled);
         // Of the quotients just below the normal ones, only the greatest rounds up to them.
-        magnitude = int(scale) > 0 ? INFINITE : scale == ~0u && dividend == 2u * divisor - 1u && divisor == LEAST_NORMAL ? LEAST_NORMAL : 0u;
+        bool rounds_up = exponent == ~0u && digits_of(a) == 2u * LEAST_NORMAL - 1u && divisor == LEAST_NORMAL;
+        if (exponent >= 254u) magnitude = int(exponent) > 0 ? INFINITE : rounds_up ? LEAST_NORMAL : 0u;
         if (above == 0u || below == 255u) magnitude = 0u;
         if (above == 255u || below == 0u) magnitude = INFINITE;
         if (is_nan(a) || is_nan(b) || (above == below && above - 1u >= 254u)) magnitude = NOT_A_NUMBER;
@@ -52,7 +59,7 @@ uint sqrt_f32(uint a) {
     uint doubled = ~exponent_of(a) & 1u, square = digits_of(a) << (23u + doubled);
     float scaled = FLOAT((digits_of(a) | ONE) + doubled * LEAST_NORMAL), inverse = inversesqrt(scaled);
     uint digits = BITS(scaled * inverse) - (ONE - LEAST_NORMAL);
-    digits += uint(int(floor(float(int(square - digits * digits)) * (inverse / 16777216.0))));
+    digits += uint(int(floor(float(int(square - digits * digits)) * (inverse * (1.0 / 16777216.0)))));
     digits += uint(int(square - digits * digits) > int(digits));
     uint root = ((exponent_of(a) + 125u) / 2u << 23) + digits;
     return exponent_of(a) == 0u ? a & SIGN : a > INFINITE ? NOT_A_NUMBER : a == INFINITE ? a : root;

@@ -24,13 +24,14 @@ float reduced_far(uint a, out uint quarters) {
     return FLOAT(distance | negative & SIGN);
 }
 
-// The distance from |a| to the nearest multiple of pi / 2, and the low bits of which one that is.
+// The distance from |a| to the nearest multiple of pi / 2, and the low bits of which one that is. NaN unless `a` is finite.
 float reduced(uint a, out uint quarters) {
-    // The first three parts of pi / 2 have 12 bits, and so exact products (Cody and Waite, 1980).
-    precise float x = FLOAT(abs_f32(a)), k = floor(x * 0.636619772 + 0.5);
-    precise float r = x - k * 1.57080078125 + k * 4.453584551811218e-6 + k * 8.706138032721356e-10 - k * 6.22337217e-14;
-    quarters = uint(k);
-    [[dont_flatten]] if (abs_f32(a) > BITS(6400.0)) r = reduced_far(a, quarters);
+    // The first three parts of pi / 2 have 12 bits, and so exact products, fused or not (Cody and Waite, 1980).
+    // Adding 1.5 * 2^23 leaves the nearest whole number in the low bits.
+    precise float x = abs(FLOAT(a)), rounded = fma(x, 0.636619772, 12582912.0), k = rounded - 12582912.0;
+    precise float r = fma(k, 8.706138032721356e-10, fma(k, 4.453584551811218e-6, fma(k, -1.57080078125, x))) - k * 6.22337217e-14;
+    quarters = BITS(rounded);
+    [[dont_flatten]] if (abs_f32(a) > BITS(6400.0)) r = abs_f32(a) >= INFINITE ? FLOAT(NOT_A_NUMBER | unseen) : reduced_far(a, quarters);
     return r;
 }
 
@@ -45,13 +46,13 @@ uint turned_sine(float r, uint quarters) {
 uint sin_f32(uint a) {
     uint quarters;
     float r = reduced(a, quarters);
-    return abs_f32(a) >= INFINITE ? NOT_A_NUMBER : turned_sine(r, quarters) ^ a & SIGN;
+    return turned_sine(r, quarters) ^ a & SIGN;
 }
 
 uint cos_f32(uint a) {
     uint quarters;
     float r = reduced(a, quarters);
-    return abs_f32(a) >= INFINITE ? NOT_A_NUMBER : turned_sine(r, quarters + 1u);
+    return turned_sine(r, quarters + 1u);
 }
 
 uint tan_f32(uint a) {
@@ -60,7 +61,7 @@ uint tan_f32(uint a) {
     float tail = 0.0216198728 + z * (0.0099665446 + z * (0.00117829986 + z * 0.00384730429));
     uint tangent = BITS(r + r * z * (0.33333334 + z * (0.133332302 + z * (0.0539946242 + z * tail))));
     if (quarters % 2u == 1u) tangent = divide_f32(SIGN | ONE, tangent);
-    return abs_f32(a) >= INFINITE ? NOT_A_NUMBER : tangent ^ a & SIGN;
+    return tangent ^ a & SIGN;
 }
 
 // e^(r + small) * 2^twos, for |r| up to 0.35. Before its last rounding it is within a quarter of a unit.
