@@ -91,7 +91,7 @@ impl crate::graph::Variant for Variant {{
 }}
 impl From<Call> for crate::graph::Values {{
     fn from(call: Call) -> Self {{
-        Self {{ ranges: vec![{ranges}], push: vec![{push}], options: vec![{options}] }}
+        Self {{ ranges: vec![{ranges}], push: vec![{push}], options: vec![{options}], extras: None }}
     }}
 }}
 ",

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks that the crate is small, and that a new project outside the checkout runs the README's
-# first example: from the package, from a git URL, and without shaderc.
+# first example: from the package, from a git URL, and without shaderc. Another runs the manual's
+# bundle of kernels.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -22,11 +23,20 @@ run_new_project() (
     cargo run --quiet
 )
 
+# Usage: block FILE LANGUAGE N. Prints the Nth block of code in that language.
+block() {
+    awk -v fence="\`\`\`$2" -v wanted="$3" '/^```/ { inside = $0 == fence && ++seen == wanted; next } inside' "$1"
+}
+
+has_shaderc() {
+    grep -q shaderc_compile_into_spv "$1"
+}
+
 scripts/setup.sh
 program=$(scripts/readme-example.sh)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# One folder for all three projects, so that their dependencies are built once.
+# One folder for all the projects, so that their dependencies are built once.
 export CARGO_TARGET_DIR=$work/target
 
 # The projects below verify it.
@@ -44,6 +54,17 @@ git init --quiet "$work/repository"
 git --git-dir="$work/repository/.git" --work-tree=. add --all
 git -C "$work/repository" -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message "Snapshot"
 run_new_project from_git "git = \"file://$work/repository\""
+
+echo "== with_bundle"
+cargo new --quiet --vcs none "$work/with_bundle"
+manual=$work/package/docs/renderers.md
+block "$manual" toml 1 | sed "1d; s|\.\./ashsift|$work/package|" >>"$work/with_bundle/Cargo.toml"
+block "$manual" rust,ignore 1 >"$work/with_bundle/src/graphs.rs"
+block "$manual" rust,ignore 2 >"$work/with_bundle/build.rs"
+block "$manual" rust,ignore 3 >"$work/with_bundle/src/main.rs"
+(cd "$work/with_bundle" && cargo run --quiet)
+has_shaderc "$CARGO_TARGET_DIR/debug/from_package" || fail "shaderc cannot be seen in a program that has it"
+! has_shaderc "$CARGO_TARGET_DIR/debug/with_bundle" || fail "a program with a bundle holds shaderc"
 
 # A fresh build, in which no library can be found and no C or C++ can be compiled.
 CARGO_TARGET_DIR=$work/plain-target SHADERC_LIB_DIR=$work/nowhere PKG_CONFIG=false CC=false CXX=false CMAKE=false \

@@ -23,6 +23,8 @@ pub struct Capabilities {
     pub(crate) invocations: u32,
     pub(crate) shared_bytes: u32,
     pub(crate) storage_buffers: u32,
+    pub(crate) sampled_images: u32,
+    pub(crate) storage_images: u32,
     // These matter only to users' own SPIR-V.
     pub(crate) uniform_bytes: u64,
     pub(crate) uniform_alignment: u64,
@@ -45,6 +47,8 @@ impl Capabilities {
             invocations: 128,
             shared_bytes: 16 << 10,
             storage_buffers: FLOOR_BINDINGS as u32,
+            sampled_images: 16,
+            storage_images: 4,
             uniform_bytes: 16 << 10,
             uniform_alignment: 256,
             uniform_buffers: 12,
@@ -66,6 +70,8 @@ impl Capabilities {
             invocations: self.invocations.min(other.invocations),
             shared_bytes: self.shared_bytes.min(other.shared_bytes),
             storage_buffers: self.storage_buffers.min(other.storage_buffers),
+            sampled_images: self.sampled_images.min(other.sampled_images),
+            storage_images: self.storage_images.min(other.storage_images),
             uniform_bytes: self.uniform_bytes.min(other.uniform_bytes),
             uniform_alignment: self.uniform_alignment.max(other.uniform_alignment),
             uniform_buffers: self.uniform_buffers.min(other.uniform_buffers),
@@ -111,6 +117,16 @@ impl Capabilities {
         self.storage_buffers
     }
 
+    /// The most sampled images, and the most samplers, that one shader can use.
+    pub fn sampled_images(&self) -> u32 {
+        self.sampled_images
+    }
+
+    /// The most storage images that one shader can use.
+    pub fn storage_images(&self) -> u32 {
+        self.storage_images
+    }
+
     /// Lowers [`descriptor_bytes`](Self::descriptor_bytes), to no less than 4 KiB.
     #[must_use]
     pub fn with_descriptor_bytes(self, bytes: u64) -> Self {
@@ -146,6 +162,13 @@ impl Capabilities {
 
     pub(crate) fn tuning(&self) -> Tuning {
         self.tuning.fitted(self.invocations, self.shared_bytes)
+    }
+
+    /// The same with kernels shaped as on the smallest device of the kind, so that a bundle has their source.
+    pub(crate) fn for_bundles(mut self) -> Self {
+        let (grid, floor) = (&mut self.tuning.grid, Self::floor());
+        (grid.threads, grid.shared_bytes) = (grid.threads.min(floor.invocations), floor.shared_bytes);
+        self
     }
 
     /// Where descriptors start. Shaders line their accesses up from there, so it is at least a

@@ -27,7 +27,7 @@ pub enum Error {
         /// What is too large, and the limit.
         reason: String,
     },
-    /// GLSL did not compile.
+    /// GLSL did not compile, or a shader needs what the device has not enabled.
     #[error("{}{log}", prefix(place))]
     #[non_exhaustive]
     Shader {
@@ -102,6 +102,10 @@ impl Error {
 
     pub(crate) fn too_large(reason: impl Into<String>) -> Self {
         Self::TooLarge { place: String::new(), reason: reason.into() }
+    }
+
+    pub(crate) fn shader(log: String) -> Self {
+        Self::Shader { place: String::new(), log }
     }
 
     pub(crate) fn unsupported(reason: impl Into<String>) -> Self {

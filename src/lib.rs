@@ -5,8 +5,10 @@ mod bounds;
 mod capabilities;
 mod error;
 mod exec;
+mod features;
 mod gpu;
 mod graph;
+mod image_format;
 mod kernel;
 mod ops;
 mod overlap;
@@ -19,12 +21,14 @@ mod usage;
 
 pub use crate::capabilities::Capabilities;
 pub use crate::error::{Error, Result};
-pub use crate::exec::{Bindable, Job, Program, Timings};
-pub use crate::gpu::{Buffer, BufferOptions, Gpu, HeadlessOptions, Stats, ValidationLog};
+pub use crate::exec::{Bindable, BindableImage, Job, Program, SharedScratch, Timings};
+pub use crate::features::Features;
+pub use crate::gpu::{Buffer, BufferOptions, Bundle, Gpu, HeadlessOptions, Image, Stats, ValidationLog};
 pub use crate::graph::{
-    DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, Import,
-    Operation, Parameter, Use, View,
+    DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, ImageImport,
+    ImageInfo, ImageView, Import, Operation, Parameter, Use, View,
 };
+pub use crate::image_format::ImageFormat;
 pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel};
 pub use crate::ops::{
     ArgMax, ArgMin, Compact, Expand, FlagOffsets, Gather, Histogram, Key, KeyRanges, Partition, Reduce, ReduceByKey,
@@ -37,12 +41,12 @@ pub use crate::usage::BufferUsage;
 
 /// What a host needs to run ashsift on its own device, in its own command buffers.
 ///
-/// Start at [`Gpu::from_raw`], and end at [`Job::record`]. These, [`Gpu::raw_handles`] and
-/// [`Buffer::raw_handle`] are the only other places where a Vulkan type appears.
+/// Start at [`Gpu::from_raw`], and end at [`Job::record`]. These, [`Gpu::raw_handles`],
+/// [`Buffer::raw_handle`] and [`Image::raw_handle`] are the only other places where a Vulkan type appears.
 pub mod raw {
     pub use ash;
 
-    pub use crate::exec::Span;
+    pub use crate::exec::{HostImage, Pass, Recording, Region, Span};
     pub use crate::gpu::{Allocation, AllocationRequest, Allocator, DeviceOptions, Handles, MemoryLocation};
 }
 
@@ -50,6 +54,10 @@ pub mod raw {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingManual;
+
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../docs/renderers.md")]
+struct RenderersManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/install.md")]

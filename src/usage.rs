@@ -24,6 +24,9 @@ impl BufferUsage {
     pub const VERTEX: Self = Self(0x80);
     /// `VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT`.
     pub const INDIRECT: Self = Self(0x100);
+    /// `VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT`. With [`Features::DEVICE_ADDRESSES`](crate::Features::DEVICE_ADDRESSES)
+    /// every [`Buffer`](crate::Buffer) has it.
+    pub const DEVICE_ADDRESS: Self = Self(0x2_0000);
 
     /// `self | other`, for constants.
     #[must_use]

@@ -5,7 +5,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Plain data that any layer may use. Each may use those before it.
-const LEAVES: [&str; 9] = ["abi", "overlap", "spirv", "text", "usage", "error", "bounds", "tuning", "capabilities"];
+const LEAVES: [&str; 11] = [
+    "abi",
+    "features",
+    "image_format",
+    "overlap",
+    "spirv",
+    "text",
+    "usage",
+    "error",
+    "bounds",
+    "tuning",
+    "capabilities",
+];
 
 /// Each layer, and the other layers and crates that it may use.
 const LAYERS: [(&str, &[&str]); 7] = [

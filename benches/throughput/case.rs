@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
-use ashsift::{Buffer, Gpu, Graph, Import, Job, Program, Use, View};
+use ashsift::{Buffer, Gpu, Graph, Image, ImageImport, Import, Job, Program, Use, View};
 use bytemuck::Pod;
 
 use crate::data::{Data, Kind};
@@ -67,12 +67,21 @@ pub struct Setup<'a> {
     data: &'a Data,
     placement: Placement,
     bindings: Vec<(Import<u32>, Buffer<u32>)>,
+    images: Vec<(ImageImport, Image)>,
 }
 
 impl<'a> Setup<'a> {
     pub fn new(gpu: &'a Gpu, data: &'a Data, len: usize, placement: Placement) -> Self {
         let len = if placement == Placement::Odd { (len - 2) | 1 } else { len };
-        Self { graph: Graph::new("benchmark", gpu.capabilities()), len, gpu, data, placement, bindings: Vec::new() }
+        Self {
+            graph: Graph::new("benchmark", gpu.capabilities()),
+            len,
+            gpu,
+            data,
+            placement,
+            bindings: Vec::new(),
+            images: Vec::new(),
+        }
     }
 
     /// `len` random elements, which together take no more than `self.len` words.
@@ -97,11 +106,23 @@ impl<'a> Setup<'a> {
         Ok((self.place(&buffer)?, buffer))
     }
 
+    /// An image of zeros.
+    #[cfg(feature = "shaderc")]
+    pub fn image(&mut self, info: ashsift::ImageInfo) -> Result<(ImageImport, Image)> {
+        let (import, image) = (self.graph.import_image("image", info)?, self.gpu.image(info)?);
+        self.graph.declare_image_use(import, Use::COMPUTE, Use::COMPUTE)?;
+        self.images.push((import, image.clone()));
+        Ok((import, image))
+    }
+
     /// Compiles the graph. `bytes` and `verify` are those of [`Case`].
     pub fn finish(self, bytes: usize, verify: impl FnOnce() -> Result<()> + Send + 'static) -> Result<Case> {
         let mut job = Program::new(self.gpu, self.graph)?.job()?;
         for (import, buffer) in &self.bindings {
             job.bind(*import, buffer)?;
+        }
+        for (import, image) in &self.images {
+            job.bind_image(*import, image)?;
         }
         Ok(Case { job, bytes: bytes as u64, verify: Box::new(verify) })
     }

@@ -5,6 +5,8 @@ mod case;
 mod data;
 mod grids;
 mod grouping;
+#[cfg(feature = "shaderc")]
+mod images;
 mod options;
 mod primitives;
 mod report;
@@ -59,6 +61,10 @@ const DEFAULT_OPS: &[&str] = &[
     #[cfg(feature = "shaderc")]
     "grid_rgba",
     #[cfg(feature = "shaderc")]
+    "image_rgba8",
+    #[cfg(feature = "shaderc")]
+    "image_rgba8_by_hand",
+    #[cfg(feature = "shaderc")]
     "table_chain",
     #[cfg(feature = "shaderc")]
     "table_filter",
@@ -67,6 +73,10 @@ const DEFAULT_OPS: &[&str] = &[
 ];
 
 fn find(name: &str) -> Option<Build> {
+    #[cfg(feature = "shaderc")]
+    if let Some(build) = images::find(name) {
+        return Some(build);
+    }
     [primitives::find, sorts::find, grouping::find, grids::find, tables::find].into_iter().find_map(|find| find(name))
 }
 

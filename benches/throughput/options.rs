@@ -16,7 +16,8 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
                   sort_descending, sort_equal, sort_sorted, sort_reversed, sort_16_bits,
                   sort_limited, which has 1% of its keys live, sort_segmented_20, _1000 and _mixed,
                   top_k, top_k_equal, histogram_million, run_lengths_distinct, partition_256, key_ranges,
-                  scatter_last, a grouping operation's NAME_skewed, grid_vec3, grid_vec4, grid_flags, table_sine_far and table_sum.
+                  scatter_last, a grouping operation's NAME_skewed, grid_vec3, grid_vec4, grid_flags,
+                  image_rgba32f, image_rgba32f_by_hand, table_sine_far and table_sum.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.

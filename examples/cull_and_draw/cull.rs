@@ -13,8 +13,8 @@ ashsift::impl_element!(Rock { center, radius, color, seed });
 
 /// The fifth plane is the near one.
 const IS_INSIDE: &str = "
-    inside = true;
-    for (int i = 0; i < 6; i++) inside = inside && dot(frustum[i], vec4(rock.center, 1.0)) > -rock.radius;
+    keep = true;
+    for (int i = 0; i < 6; i++) keep = keep && dot(frustum[i], vec4(rock.center, 1.0)) > -rock.radius;
     depth = dot(frustum[4], vec4(rock.center, 1.0));";
 
 /// A rock gets a coarser mesh as it looks smaller.
@@ -40,21 +40,33 @@ pub struct Inputs {
 
 impl Culler {
     pub fn new(gpu: &Gpu, capacity: usize) -> Result<Self> {
-        let mut graph = Graph::new("cull", gpu.capabilities());
+        Ok(Self::with_test(gpu, "cull", capacity, "", |_, test| Ok((test, ())))?.0)
+    }
+
+    /// The GLSL `more` follows the frustum's test, and may change `keep`. `extend` gives the kernel what that needs.
+    pub fn with_test<T>(
+        gpu: &Gpu,
+        name: &str,
+        capacity: usize,
+        more: &str,
+        extend: impl FnOnce(&mut Graph, Kernel) -> Result<(Kernel, T)>,
+    ) -> Result<(Self, T)> {
+        let mut graph = Graph::new(name, gpu.capabilities());
         let (rocks, visible) = (graph.import("rocks", capacity)?, graph.import("visible", capacity)?);
         let draws = graph.import::<DrawIndexedIndirectCommand>("draws", LEVELS)?;
         let (frustum, count) = (graph.parameter("frustum")?, graph.parameter("count")?);
 
         let live = rocks.limited_by(count)?;
-        let inside = Flags::packed(graph.transient("inside", capacity.div_ceil(32))?, 0, capacity)?;
+        let keep = Flags::packed(graph.transient("keep", capacity.div_ceil(32))?, 0, capacity)?;
         let depths = graph.transient::<f32>("depths", capacity)?;
-        let test = Kernel::new("frustum", capacity, IS_INSIDE).parameter("frustum", frustum);
-        graph.add(test.input("rock", &live).output_flags("inside", &inside).output("depth", &depths))?;
+        let test = Kernel::new("test", capacity, &format!("{IS_INSIDE}{more}")).parameter("frustum", frustum);
+        let (test, extension) = extend(&mut graph, test)?;
+        graph.add(test.input("rock", &live).output_flags("keep", &keep).output("depth", &depths))?;
 
         // From here on, all work follows the number of survivors.
         let survivors = graph.transient("survivors", 1)?;
         let (kept, kept_depths) = (graph.transient("kept", capacity)?, graph.transient("kept depths", capacity)?);
-        graph.add(Compact::new(live, inside, &kept, &survivors).with_column(depths, &kept_depths))?;
+        graph.add(Compact::new(live, keep, &kept, &survivors).with_column(depths, &kept_depths))?;
         let (depths, sorted) = (kept_depths.limited_by(&survivors)?, graph.transient::<Rock>("sorted", capacity)?);
         graph.add(Sort::in_place(&depths).with_column(kept, &sorted))?;
 
@@ -68,7 +80,7 @@ impl Culler {
         graph.declare_use(rocks, Use::NONE, Use::NONE)?;
         graph.declare_use(visible, Use::VERTEX_INPUT, Use::VERTEX_INPUT)?;
         graph.declare_use(draws, Use::HOST_WRITE, Use::INDIRECT_COMMAND | Use::HOST_READ)?;
-        Ok(Self { program: Program::new(gpu, graph)?, rocks, visible, draws, frustum, count })
+        Ok((Self { program: Program::new(gpu, graph)?, rocks, visible, draws, frustum, count }, extension))
     }
 
     /// # Safety

@@ -6,14 +6,15 @@ use anyhow::{Context, Result, bail, ensure};
 use pico_args::Arguments;
 
 pub const USAGE: &str = "\
-Usage: cull_and_draw [INSTANCES] [--frames N] [--width PIXELS] [--output FILE.png] [--validate]
+Usage: cull_and_draw [INSTANCES] [--occlusion] [--frames N] [--width PIXELS] [--output FILE.png] [--validate]
 
 Culls and draws up to INSTANCES rocks (50000), for 8 frames, 1280 pixels wide, and writes the last
-frame to cull_and_draw.png. --validate turns on synchronization validation. ASHSIFT_DEVICE chooses
-the device.";
+frame to cull_and_draw.png. --occlusion also culls against a depth pyramid, in two phases. --validate
+turns on synchronization validation. ASHSIFT_DEVICE chooses the device.";
 
 pub struct Options {
     pub instances: u32,
+    pub occlusion: bool,
     pub frames: usize,
     pub width: u32,
     pub output: PathBuf,
@@ -26,6 +27,7 @@ impl Options {
             frames: arguments.opt_value_from_str("--frames").context("bad --frames")?.unwrap_or(8),
             width: arguments.opt_value_from_str("--width").context("bad --width")?.unwrap_or(1280),
             output: arguments.opt_value_from_str("--output")?.unwrap_or_else(|| "cull_and_draw.png".into()),
+            occlusion: arguments.contains("--occlusion"),
             validate: arguments.contains("--validate"),
             instances: arguments.opt_free_from_str().context("bad INSTANCES")?.unwrap_or(50_000),
         };

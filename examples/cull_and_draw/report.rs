@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use ashsift::Timings;
 
 use crate::frames::{Cost, Draws, Frame};
 use crate::scene::Rock;
@@ -11,28 +12,29 @@ use crate::scene::Rock;
 const LISTED_FRAMES: usize = 8;
 
 pub fn check_and_print(frames: &[Frame], costs: &[Cost], draws: &Draws<'_>, moments: &[Vec<Rock>]) -> Result<()> {
-    println!("frame  instances    visible   GPU time   CPU time   by level");
-    for (number, (frame, cost)) in frames.iter().zip(costs).enumerate().skip(frames.len().saturating_sub(LISTED_FRAMES))
-    {
-        let levels = draws.instance_counts(number);
-        let visible: u32 = levels.iter().sum();
+    let total = |cost: &Cost| cost.gpu.iter().map(Timings::total).sum::<Duration>();
+    println!("frame  instances      drawn   occluded   GPU time   CPU time   by level");
+    for (frame, cost) in frames.iter().zip(costs).skip(frames.len().saturating_sub(LISTED_FRAMES)) {
+        let (levels, removed) = (draws.instance_counts(frame), draws.removed(frame));
+        let (Frame { number, count, .. }, drawn) = (frame, levels.iter().sum::<u32>());
         println!(
-            "{number:5} {:10} {visible:10} {:>10.1?} {:>10.1?}   {levels:?}",
-            frame.count,
-            cost.gpu.total(),
+            "{number:5} {count:10} {drawn:10} {removed:10} {:>10.1?} {:>10.1?}   {levels:?}",
+            total(cost),
             cost.cpu
         );
-        check_count(frame, &moments[frame.moment], visible as usize)?;
+        check_count(frame, &moments[frame.moment], (drawn + removed) as usize)?;
     }
-    let operations = costs[0].gpu.operations().enumerate().map(|(index, (name, _))| {
-        format!("{name} {:.1?}", median(costs.iter().filter_map(|cost| Some(cost.gpu.operations().nth(index)?.1))))
-    });
-    println!(
-        "Culling takes {:.1?} on the GPU ({}) and {:.1?} on the CPU in the median frame.",
-        median(costs.iter().map(|cost| cost.gpu.total())),
-        operations.collect::<Vec<_>>().join(", "),
-        median(costs.iter().map(|cost| cost.cpu)),
-    );
+    let (gpu, cpu) = (median(costs.iter().map(total)), median(costs.iter().map(|cost| cost.cpu)));
+    println!("Culling takes {gpu:.1?} on the GPU and {cpu:.1?} on the CPU in the median frame.");
+    for (phase, timings) in costs[0].gpu.iter().enumerate() {
+        let operations = timings.operations().enumerate().map(|(index, (name, _))| {
+            format!(
+                "{name} {:.1?}",
+                median(costs.iter().filter_map(|cost| Some(cost.gpu[phase].operations().nth(index)?.1)))
+            )
+        });
+        println!("Phase {}: {}.", phase + 1, operations.collect::<Vec<_>>().join(", "));
+    }
     Ok(())
 }
 
@@ -41,7 +43,7 @@ fn check_count(frame: &Frame, rocks: &[Rock], visible: usize) -> Result<()> {
     let frustum = frame.frustum;
     let reaching = |least| rocks[..frame.count as usize].iter().filter(|rock| rock.reach(&frustum) > least).count();
     let expected = reaching(1e-5)..=reaching(-1e-5);
-    ensure!(expected.contains(&visible), "the GPU found {visible} visible instances, and the CPU {expected:?}");
+    ensure!(expected.contains(&visible), "the GPU found {visible} instances in the frustum, and the CPU {expected:?}");
     Ok(())
 }
 

@@ -53,7 +53,7 @@ pub type Frustum = [[f32; 4]; 6];
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Camera {
-    view_projection: Mat4,
+    pub view_projection: Mat4,
     eye: Vec3,
     /// 1 for the view from above, which marks the rocks that it is given.
     is_map: u32,

@@ -10,9 +10,10 @@ use super::descriptors::Pointing;
 use super::program::Compiled;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Storage};
-use crate::graph::{Resource, ResourceKind, Use};
+use crate::graph::{Resource, ResourceKind, Use, Via};
 use crate::overlap::{self, Claim, Overlap};
 use crate::plan::Home;
+use crate::usage::BufferUsage;
 
 /// Bytes of a `VkBuffer` of yours, to [bind](crate::Job::bind) to an import.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +90,10 @@ struct Slot {
     /// What the buffer's offset must be a multiple of.
     alignment: u64,
     uses: Use,
+    usage: BufferUsage,
     bound: Option<Bound>,
+    /// That of the bound buffer's first byte, if a node needs it.
+    address: u64,
     /// Whether the descriptors have yet to be pointed at `bound`.
     stale: bool,
 }
@@ -108,7 +112,9 @@ impl Bindings {
         let (plan, script) = (&program.plan, &program.script);
         let capabilities = program.gpu.device.limits.capabilities;
         let mut alignments = vec![4; plan.uses.len()];
-        for access in plan.graph.nodes.iter().flat_map(|node| &node.accesses).filter(|access| access.is_exact) {
+        for access in
+            plan.graph.nodes.iter().flat_map(|node| &node.accesses).filter(|access| access.via == Via::Descriptor)
+        {
             let is_uniform = access.uses.contains(Use::COMPUTE_UNIFORM);
             let own = if is_uniform { capabilities.uniform_alignment } else { capabilities.offset_alignment };
             let alignment = &mut alignments[access.range.resource.index];
@@ -121,7 +127,9 @@ impl Bindings {
                 descriptors: script.descriptors_in(Home::Import(resource)),
                 alignment: alignments[resource],
                 uses,
+                usage: plan.usages()[resource],
                 bound: None,
+                address: 0,
                 stale: true,
             })
         };
@@ -172,7 +180,11 @@ impl Bindings {
             )));
         }
         let uses = slot.map_or(Use::NONE, |slot| slot.uses);
-        if bound.storage.as_ref().is_some_and(|storage| !storage.usage().contains(uses.usage())) {
+        if bound
+            .storage
+            .as_ref()
+            .is_some_and(|storage| !storage.usage().contains(slot.map_or(BufferUsage::NONE, |slot| slot.usage)))
+        {
             return Err(Error::invalid(format!(
                 "{name:?} is used for {uses:?}, but the buffer for it lacks a usage that Plan::usage lists"
             )));
@@ -194,11 +206,12 @@ impl Bindings {
         self.slots.binary_search_by_key(&resource, |slot| slot.resource).ok()
     }
 
-    /// The buffer that is bound to an import, and the offset at which the import starts.
-    pub fn place(&self, resource: usize) -> (vk::Buffer, u64) {
-        let bound = self.slot_of(resource).and_then(|slot| self.slots[slot].bound.as_ref());
-        let span = bound.expect("`take_changes` has checked that every used import is bound").span;
-        (span.buffer, span.offset)
+    /// The buffer that is bound to an import, the offset at which the import starts, and the buffer's address or 0.
+    pub fn place(&self, resource: usize) -> (vk::Buffer, u64, u64) {
+        let slot = self.slot_of(resource).map(|slot| &self.slots[slot]);
+        let place =
+            slot.and_then(|slot| slot.bound.as_ref().map(|bound| (bound.span.buffer, bound.span.offset, slot.address)));
+        place.expect("`take_changes` has checked that every used import is bound")
     }
 
     /// The memory of each [`Buffer`] that the job writes.
@@ -221,6 +234,10 @@ impl Bindings {
         let slots = if std::mem::take(&mut self.stale) { &mut self.slots[..] } else { &mut [] };
         Ok(slots.iter_mut().filter_map(|slot| {
             let span = slot.bound.as_ref().filter(|_| std::mem::take(&mut slot.stale))?.span;
+            if slot.usage.contains(BufferUsage::DEVICE_ADDRESS) {
+                // SAFETY: a `Buffer` was checked for the usage, and a span's maker promises it.
+                slot.address = unsafe { program.gpu.device.address_of(span.buffer) };
+            }
             Some((slot.descriptors.clone(), span.buffer, span.offset))
         }))
     }

@@ -8,6 +8,7 @@ use ash::vk;
 use super::script::Script;
 use crate::error::Result;
 use crate::gpu::{Check, Device, Owned};
+use crate::graph;
 
 /// See [`Descriptors::point`].
 pub(super) type Pointing = (Range<usize>, vk::Buffer, u64);
@@ -20,6 +21,7 @@ pub(super) struct Descriptors {
     pub push_words: Vec<u32>,
     /// One for every descriptor of the script.
     infos: Vec<vk::DescriptorBufferInfo>,
+    image_infos: Vec<vk::DescriptorImageInfo>,
     /// Room for a write to every descriptor, so that rebinding allocates nothing.
     writes: Vec<vk::WriteDescriptorSet<'static>>,
 }
@@ -31,20 +33,21 @@ impl Descriptors {
             sets: Vec::new(),
             push_words: script.push_words.clone(),
             infos: vec![vk::DescriptorBufferInfo::default(); script.descriptors.len()],
-            writes: Vec::with_capacity(script.descriptors.len()),
+            image_infos: vec![vk::DescriptorImageInfo::default(); script.image_descriptors.len()],
+            writes: Vec::with_capacity(script.descriptors.len().max(script.image_descriptors.len())),
         };
-        if script.descriptors.is_empty() {
+        let mut sizes: Vec<vk::DescriptorPoolSize> = Vec::new();
+        for ty in
+            script.descriptors.iter().map(|own| own.kind).chain(script.image_descriptors.iter().map(|own| own.kind))
+        {
+            match sizes.iter_mut().find(|size| size.ty == ty) {
+                Some(size) => size.descriptor_count += 1,
+                None => sizes.push(vk::DescriptorPoolSize { ty, descriptor_count: 1 }),
+            }
+        }
+        if sizes.is_empty() {
             return Ok(descriptors);
         }
-        let size = |ty| vk::DescriptorPoolSize {
-            ty,
-            descriptor_count: script.descriptors.iter().filter(|descriptor| descriptor.kind == ty).count() as u32,
-        };
-        let sizes: Vec<_> = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
-            .map(size)
-            .into_iter()
-            .filter(|size| size.descriptor_count > 0)
-            .collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(script.set_layouts.len() as u32).pool_sizes(&sizes);
         // SAFETY: there is at least one set, and no size is 0.
         let pool = device.own(unsafe { device.raw.create_descriptor_pool(&info, None) }, name)?;
@@ -100,6 +103,28 @@ impl Descriptors {
             // planner cut to the device's limit. The caller promises the rest.
             unsafe { pool.device.raw.update_descriptor_sets(&self.writes, &[]) };
         }
+    }
+
+    /// Writes the descriptors of all images, in one call to Vulkan.
+    ///
+    /// # Safety
+    /// No submission that uses the sets is pending, and what `place` gives for some levels suits their descriptors.
+    pub unsafe fn point_images(&mut self, script: &Script, place: impl Fn(graph::Range) -> vk::DescriptorImageInfo) {
+        let Some(pool) = self.pool.as_ref().filter(|_| !self.image_infos.is_empty()) else { return };
+        self.writes.clear();
+        for (descriptor, info) in script.image_descriptors.iter().zip(&mut self.image_infos) {
+            *info = place(descriptor.levels);
+            self.writes.push(vk::WriteDescriptorSet {
+                dst_set: self.sets[descriptor.set],
+                dst_binding: descriptor.binding,
+                descriptor_type: descriptor.kind,
+                descriptor_count: 1,
+                p_image_info: info,
+                ..Default::default()
+            });
+        }
+        // SAFETY: each write points to its info. The caller promises the rest.
+        unsafe { pool.device.raw.update_descriptor_sets(&self.writes, &[]) };
     }
 }
 

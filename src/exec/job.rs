@@ -6,21 +6,16 @@ use std::time::Duration;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::bindings::{Bindable, Bindings};
+use super::bindings::Bindable;
 use super::boards::Boards;
-use super::descriptors::Descriptors;
+use super::images::BindableImage;
 use super::program::Program;
-use super::record::Recorder;
-use super::status::Status;
-use super::timer::{Timer, Timings};
+use super::resources::Resources;
+use super::scratch::SharedScratch;
+use super::timer::Timings;
 use crate::error::{Error, Result};
-use crate::gpu::{MemoryLocation, Storage, Submitter};
-use crate::graph::{Import, Parameter, ResourceKind};
-use crate::plan::Home;
-use crate::usage::BufferUsage;
-
-const NODE_USAGE: BufferUsage = BufferUsage::STORAGE.union(BufferUsage::UNIFORM).union(BufferUsage::INDIRECT);
-const SCRATCH_USAGE: BufferUsage = NODE_USAGE.union(BufferUsage::TRANSFER_TARGET);
+use crate::gpu::Submitter;
+use crate::graph::{ImageImport, Import, Parameter};
 
 /// One use of a [`Program`] in flight, with its own descriptor sets, scratch and parameters.
 ///
@@ -39,25 +34,12 @@ pub struct Job {
     resources: Resources,
 }
 
-struct Resources {
-    descriptors: Descriptors,
-    bindings: Bindings,
-    scratch: Vec<Storage>,
-    parameters: Storage,
-    /// The resources of the parameters that are used, but have no value yet.
-    unset: Vec<usize>,
-    boards: Option<Boards>,
-    status: Option<Status>,
-    timer: Option<Timer>,
-    program: Program,
-}
-
 impl Job {
-    pub(super) fn new(program: &Program, timed: bool) -> Result<Self> {
+    pub(super) fn new(program: &Program, timed: bool, shared: Option<&SharedScratch>) -> Result<Self> {
         Ok(Self {
             submitter: None,
             clears_boards: false,
-            resources: Resources::new(program, timed).map_err(|error| error.at(program.plan().graph.name()))?,
+            resources: Resources::new(program, timed, shared).map_err(|error| error.at(program.plan().graph.name()))?,
         })
     }
 
@@ -84,7 +66,28 @@ impl Job {
         Ok(self)
     }
 
-    /// Gives `parameter` its value, for the next run and those after it. Nothing is re-recorded.
+    /// Binds `image` to `import`, until another is.
+    ///
+    /// # Errors
+    /// If the import is another graph's. If the graph uses it, also if the image is another `Gpu`'s, differs from the
+    /// import in format, size, levels or samples, or lacks a usage, a layout or a view that the graph needs.
+    pub fn bind_image(&mut self, import: ImageImport, image: impl BindableImage) -> Result<&mut Self> {
+        let (program, bound) = (&*self.resources.program.0, image.binding());
+        let graph = &program.plan.graph;
+        let import =
+            graph.find(import.id).ok_or_else(|| Error::invalid("bind_image was given an import of another graph"));
+        let slot = import
+            .and_then(|import| self.resources.images.check(program, import, &bound))
+            .map_err(|error| error.at(graph.name()))?;
+        if let Some(slot) = slot {
+            self.submitter.as_mut().map_or(Ok(()), Submitter::forget)?;
+            self.resources.images.set(slot, bound);
+        }
+        Ok(self)
+    }
+
+    /// Gives `parameter` its value, for the next run and those after it. Nothing has to be recorded again, except
+    /// that [push constants](crate::SpirvKernel::push_parameter) keep the value that they were recorded with.
     ///
     /// # Errors
     /// If the parameter is another graph's.
@@ -95,8 +98,9 @@ impl Job {
         }
         self.finish(None)?;
         // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
-        unsafe { self.resources.write_parameter(parameter.id.index, bytemuck::bytes_of(value)) };
-        self.resources.unset.retain(|&resource| resource != parameter.id.index);
+        if unsafe { self.resources.set(parameter.id.index, bytemuck::bytes_of(value)) } {
+            self.submitter.as_mut().map_or(Ok(()), Submitter::forget)?;
+        }
         Ok(self)
     }
 
@@ -108,8 +112,8 @@ impl Job {
 
     /// Starts a run on the `Gpu`'s queue, after all that was submitted to it before.
     ///
-    /// The command buffer is recorded again only if a binding has changed, or after a first run. It is safe for any use
-    /// of the buffers, whatever [`Graph::declare_use`](crate::Graph::declare_use) said.
+    /// The command buffer is recorded again only if a binding or a push constant has changed, after a first run, or
+    /// for a [raw pass](crate::raw::Pass). It is safe for any use of the buffers, whatever [`Graph::declare_use`](crate::Graph::declare_use) said.
     ///
     /// ```
     /// # use ashsift::{Gpu, Graph, Program};
@@ -140,11 +144,11 @@ impl Job {
             none => none.insert(Submitter::new(&program.gpu.device, program.plan.graph.name())?),
         };
         let clears_boards = self.resources.boards.as_ref().is_some_and(Boards::need_clearing);
-        if !submitter.is_recorded() || self.clears_boards != clears_boards {
+        if !submitter.is_recorded() || self.clears_boards != clears_boards || program.script.has_raw_pass {
             self.clears_boards = clears_boards;
             // SAFETY: the submitter has begun the command buffer, and `prepare` wrote the descriptors.
             submitter.record(|commands| unsafe {
-                self.resources.recorder().record(commands, &program.script.distrustful)
+                self.resources.record(commands, &self.resources.boundaries.distrustful)
             })?;
         }
         // SAFETY: `bind` throws the recording away before anything that it uses changes, and the
@@ -203,7 +207,8 @@ impl Job {
     /// # Safety
     /// - `commands` is of this device and its queue family, is recording outside a render pass
     ///   and outside conditional rendering, is not protected, and no other thread uses its pool meanwhile.
-    /// - The declared uses are true, and runs of this job don't overlap on different queues.
+    /// - The declared uses are true, and runs of this job, and of those that [share its scratch](SharedScratch), don't
+    ///   overlap on different queues.
     /// - Work on other queues, such as jobs [submitted](Self::submit) to the `Gpu`'s, is ordered
     ///   against the recording by you, if either writes bytes that the other uses.
     /// - While a submission of the recording is pending, you don't bind, set, submit or drop the
@@ -214,10 +219,10 @@ impl Job {
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;
-        let script = &self.resources.program.0.script;
-        let barriers = if self.resources.writes_host_memory() { &script.declared_and_host } else { &script.declared };
+        let known = &self.resources.boundaries;
+        let barriers = if self.resources.writes_host_memory() { &known.declared_and_host } else { &known.declared };
         // SAFETY: the caller's promise, and `prepare` wrote the descriptors.
-        unsafe { self.resources.recorder().record(commands, barriers) };
+        unsafe { self.resources.record(commands, barriers) };
         Ok(())
     }
 
@@ -243,105 +248,6 @@ fn has_ended(waited: Result<()>) -> Result<bool> {
     match waited {
         Err(Error::Timeout) => Ok(false),
         waited => waited.map(|()| true),
-    }
-}
-
-impl Resources {
-    fn new(program: &Program, timed: bool) -> Result<Self> {
-        let (device, plan, script) = (&program.0.gpu.device, program.plan(), &program.0.script);
-        let name = plan.graph.name();
-        let scratch = |bytes: &u64| {
-            Storage::new(device, &format!("{name} scratch"), *bytes, SCRATCH_USAGE, MemoryLocation::Device)
-        };
-        let mut resources = Self {
-            bindings: Bindings::new(&program.0)?,
-            descriptors: Descriptors::new(device, script, name)?,
-            scratch: plan.memory.scratch.iter().map(scratch).collect::<Result<_>>()?,
-            parameters: Storage::new(
-                device,
-                &format!("{name} parameters"),
-                plan.memory.parameter_bytes,
-                NODE_USAGE,
-                MemoryLocation::Upload,
-            )?,
-            unset: Vec::new(),
-            boards: Boards::new(device, plan)?,
-            status: Status::new(device, plan)?,
-            timer: timed.then(|| Timer::new(device, plan)).transpose()?,
-            program: program.clone(),
-        };
-
-        let pointings = resources.homes().map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
-        let pointings = pointings.collect::<Vec<_>>().into_iter();
-        // SAFETY: the sets are new, and the plan sized each storage for all that lives in it.
-        unsafe { resources.descriptors.point(script, pointings) };
-        for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
-            match &resource.kind {
-                // SAFETY: the job is new.
-                ResourceKind::Parameter { initial: Some(value) } => unsafe {
-                    resources.write_parameter(resource.id.index, value)
-                },
-                ResourceKind::Parameter { initial: None } if !uses.is_empty() => {
-                    resources.unset.push(resource.id.index)
-                }
-                _ => {}
-            }
-        }
-        Ok(resources)
-    }
-
-    /// # Safety
-    /// No run of the job is in flight.
-    unsafe fn write_parameter(&self, resource: usize, value: &[u8]) {
-        let (_, offset) = self.program.plan().memory.place(resource);
-        // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
-        unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
-    }
-
-    /// The job's own buffers.
-    fn homes(&self) -> impl Iterator<Item = (Home, &Storage)> {
-        let scratch = self.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
-        let boards = self.boards.as_ref().map(|boards| (Home::Lasting, boards.storage()));
-        let status = self.status.as_ref().map(|status| (Home::Status, status.storage()));
-        scratch.chain([(Home::Parameters, &self.parameters)]).chain(boards).chain(status)
-    }
-
-    fn writes_host_memory(&self) -> bool {
-        let own = self.homes().filter(|(home, _)| *home != Home::Parameters).map(|(_, storage)| storage);
-        own.chain(self.bindings.written_storage()).any(Storage::may_be_host_visible)
-    }
-
-    fn take_status(&self) -> Result<()> {
-        self.status.as_ref().map_or(Ok(()), |status| status.take(self.program.plan()))
-    }
-
-    /// Checks that the job can run, and brings its descriptors up to date.
-    fn prepare(&mut self) -> Result<()> {
-        let program = &*self.program.0;
-        let graph = &program.plan.graph;
-        if let Some(&resource) = self.unset.first() {
-            return Err(Error::invalid(format!("the parameter {:?} has not been set", graph.resources[resource].name))
-                .at(graph.name()));
-        }
-        let changes = self.bindings.take_changes(program).map_err(|error| error.at(graph.name()))?;
-        // SAFETY: only bindings that changed are pointed, and `bind` checked their buffers and
-        // made sure that no run is in flight.
-        unsafe { self.descriptors.point(&program.script, changes) };
-        Ok(())
-    }
-
-    fn recorder(&self) -> Recorder<'_> {
-        let program = &*self.program.0;
-        Recorder {
-            device: &program.gpu.device,
-            script: &program.script,
-            descriptors: &self.descriptors,
-            bindings: &self.bindings,
-            scratch: &self.scratch,
-            parameters: &self.parameters,
-            boards: self.boards.as_ref(),
-            timer: self.timer.as_ref(),
-        }
     }
 }
 

@@ -3,9 +3,13 @@
 mod bindings;
 mod boards;
 mod descriptors;
+mod images;
 mod job;
 mod program;
+mod raw;
 mod record;
+mod resources;
+mod scratch;
 mod script;
 mod status;
 #[cfg(test)]
@@ -13,6 +17,9 @@ mod tests;
 mod timer;
 
 pub use self::bindings::{Bindable, Span};
+pub use self::images::{BindableImage, HostImage};
 pub use self::job::Job;
 pub use self::program::Program;
+pub use self::raw::{Pass, Recording, Region};
+pub use self::scratch::SharedScratch;
 pub use self::timer::Timings;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::Job;
 use super::script::Script;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::features::Features;
 use crate::gpu::Gpu;
-use crate::graph::Graph;
+use crate::graph::{Graph, Node, Via};
 use crate::plan::Plan;
 
 /// A compiled graph: its plan and its pipelines. It is immutable, and clones share it.
@@ -29,10 +30,12 @@ impl Program {
     /// rebuilding the graph larger or smaller later creates none.
     ///
     /// # Errors
-    /// If the graph's capabilities exceed or don't suit the `Gpu`'s, or a kernel's GLSL does not compile.
+    /// If the graph's capabilities exceed or don't suit the `Gpu`'s, a kernel's GLSL does not compile, or a
+    /// shader or a raw pass needs a version, a feature or a queue that the `Gpu` lacks.
     pub fn new(gpu: &Gpu, graph: Graph) -> Result<Self> {
         gpu.check_runs(&graph.capabilities()).map_err(|error| error.at(graph.name()))?;
         let plan = Plan::new(graph)?;
+        plan.graph.nodes.iter().try_for_each(|node| check_node(gpu, &plan, node))?;
         let script = Script::new(gpu, &plan)?;
         Ok(Self(Arc::new(Compiled { gpu: gpu.clone(), plan, script })))
     }
@@ -44,7 +47,7 @@ impl Program {
 
     /// Makes a job, with descriptor sets and scratch memory of its own.
     pub fn job(&self) -> Result<Job> {
-        Job::new(self, false)
+        Job::new(self, false, None)
     }
 
     /// Makes a job that also measures its [GPU time](Job::timings).
@@ -52,8 +55,27 @@ impl Program {
     /// # Errors
     /// If the queue family has no timestamps.
     pub fn timed_job(&self) -> Result<Job> {
-        Job::new(self, true)
+        Job::new(self, true, None)
     }
+}
+
+/// Checks that the device and its queue can do what the node does with its ranges.
+fn check_node(gpu: &Gpu, plan: &Plan, node: &Node) -> Result<()> {
+    let (device, what) = (&gpu.device, || format!("{:?}", format!("{}/{}", plan.graph.name(), node.label)));
+    for access in &node.accesses {
+        if access.via == Via::Address && !device.enabled.has(Features::DEVICE_ADDRESSES) {
+            return Err(Error::unsupported(device.enabled.lack(&what(), Features::DEVICE_ADDRESSES)));
+        }
+        let lacking = access.uses.only(device.limits.lacking);
+        if !lacking.is_empty() {
+            let family = device.queue_family;
+            return Err(Error::unsupported(format!(
+                "{} has the use {lacking:?}, but queue family {family} cannot draw",
+                what()
+            )));
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Program {

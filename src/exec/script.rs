@@ -7,10 +7,14 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::raw::{Commands, Record};
+use super::scratch::SHADER_USES;
 use crate::abi;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pipeline, VulkanBarrier};
-use crate::graph::{Access, Command, Dispatch, Groups, Shader, TRANSIENT_ALIGNMENT};
+use crate::graph::{
+    self, Access, Command, Dispatch, Dispatches, Extras, Groups, Pushed, Shader, TRANSIENT_ALIGNMENT, Use,
+};
 use crate::plan::{Barrier, Home, Plan};
 
 pub(super) struct Script {
@@ -25,22 +29,68 @@ pub(super) struct Script {
     pub set_layouts: Vec<vk::DescriptorSetLayout>,
     /// The push constants of all calls, without their shifts.
     pub push_words: Vec<u32>,
-    /// The entry and exit barriers that the declared uses need.
+    pub image_descriptors: Vec<ImageDescriptor>,
+    /// The first of the push words that hold an address, and the byte that it is of.
+    pub pushed_addresses: Vec<(usize, Place)>,
+    /// A parameter's resource, and the first of the push words that hold it.
+    pub pushed_parameters: Vec<(usize, usize)>,
+    /// The start and the bytes of each view of all raw passes, unless it is empty.
+    pub raw_buffers: Vec<Option<(Place, u64)>>,
+    pub raw_images: Vec<graph::Range>,
+    pub has_raw_pass: bool,
+    /// For a job with scratch of its own.
+    pub boundaries: Boundaries,
+    /// The graph's name, if debug utils are enabled.
+    pub label: Option<CString>,
+}
+
+/// A byte of a home.
+pub(super) type Place = (Home, u64);
+
+/// Pairs of barriers, on entry and on exit.
+#[derive(Clone, Copy)]
+pub(super) struct Boundaries {
+    /// What the declared uses need.
     pub declared: [VulkanBarrier; 2],
     /// The same, for a job that writes memory of ashsift's that the host can map.
     pub declared_and_host: [VulkanBarrier; 2],
-    /// The entry and exit barriers for any use.
+    /// For any use.
     pub distrustful: [VulkanBarrier; 2],
-    /// The graph's name, if debug utils are enabled.
-    pub label: Option<CString>,
+    /// At least all that any job does with the scratch.
+    pub scratch_uses: Use,
+}
+
+impl Boundaries {
+    /// `shared` is what other programs do with the scratch.
+    pub fn new(gpu: &Gpu, plan: &Plan, shared: Use) -> Self {
+        let all = plan.uses.iter().fold(Use::NONE, |all, own| all | *own);
+        let pair = |trusted: bool, to_host: bool| {
+            let (entry, mut exit) = plan.boundary(trusted, gpu.device.limits.lacking, shared);
+            if to_host {
+                exit.release_to_host(all);
+            }
+            [entry, exit].map(to_vulkan)
+        };
+        Self {
+            declared: pair(true, false),
+            declared_and_host: pair(true, true),
+            distrustful: pair(false, true),
+            scratch_uses: SHADER_USES | shared | plan.scratch_uses(),
+        }
+    }
 }
 
 pub(super) struct Pass {
     /// Recorded before the pass. Only the first of a batch has one that does anything.
     pub barrier: VulkanBarrier,
-    pub pipeline: Arc<Pipeline>,
-    pub calls: Range<usize>,
+    pub work: Work,
     pub label: Option<CString>,
+}
+
+/// The ranges are of the script's lists.
+pub(super) enum Work {
+    Shader { pipeline: Arc<Pipeline>, calls: Range<usize> },
+    Raw { record: Arc<Record>, buffers: Range<usize>, images: Range<usize> },
 }
 
 /// One dispatch.
@@ -67,6 +117,13 @@ pub(super) struct Descriptor {
     pub shifts: Option<usize>,
 }
 
+pub(super) struct ImageDescriptor {
+    pub set: usize,
+    pub binding: u32,
+    pub kind: vk::DescriptorType,
+    pub levels: graph::Range,
+}
+
 impl Script {
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
         let graph = &plan.graph;
@@ -81,13 +138,6 @@ impl Script {
             known.insert(Arc::as_ptr(shader), pipeline.clone());
             Ok(pipeline)
         };
-        let boundary = |trusted: bool, to_host: bool| {
-            let (entry, mut exit) = plan.boundary(trusted, gpu.device.limits.lacking);
-            if to_host {
-                exit.release_to_host();
-            }
-            [entry, exit].map(to_vulkan)
-        };
         let mut script = Self {
             passes: Vec::new(),
             calls: Vec::new(),
@@ -95,28 +145,31 @@ impl Script {
             descriptor_alignment: graph.capabilities().descriptor_alignment(),
             set_layouts: Vec::new(),
             push_words: Vec::new(),
-            declared: boundary(true, false),
-            declared_and_host: boundary(true, true),
-            distrustful: boundary(false, true),
+            image_descriptors: Vec::new(),
+            pushed_addresses: Vec::new(),
+            pushed_parameters: Vec::new(),
+            raw_buffers: Vec::new(),
+            raw_images: Vec::new(),
+            has_raw_pass: false,
+            boundaries: Boundaries::new(gpu, plan, Use::NONE),
             label: gpu.device.label(graph.name()),
         };
 
         for batch in &plan.batches {
             let mut barrier = batch.barrier;
             for node in batch.nodes.iter().map(|&node| &graph.nodes[node]) {
-                let Command { shader, dispatches } = &node.command;
-                let pipeline = pipeline(shader, &node.label)?;
-                let first = script.calls.len();
-                for dispatch in dispatches {
-                    script.add_call(plan, shader, &pipeline, dispatch);
-                }
+                let work = match &node.command {
+                    Command::Shader(Dispatches { shader, dispatches }) => {
+                        let (pipeline, first) = (pipeline(shader, &node.label)?, script.calls.len());
+                        dispatches.iter().for_each(|dispatch| script.add_call(plan, shader, &pipeline, dispatch));
+                        Work::Shader { pipeline, calls: first..script.calls.len() }
+                    }
+                    Command::Raw(commands) => {
+                        script.add_raw(plan, commands.downcast_ref().expect("only a raw pass adds such a node"))
+                    }
+                };
                 let barrier = to_vulkan(std::mem::replace(&mut barrier, Barrier::EMPTY));
-                script.passes.push(Pass {
-                    barrier,
-                    pipeline,
-                    calls: first..script.calls.len(),
-                    label: gpu.device.label(&node.label),
-                });
+                script.passes.push(Pass { barrier, work, label: gpu.device.label(&node.label) });
             }
         }
         for (label, shader) in &graph.shaders {
@@ -150,6 +203,9 @@ impl Script {
                 shifts,
             });
         }
+        if let Some(extras) = &dispatch.extras {
+            self.add_extras(plan, shader, extras, first_set, first_word);
+        }
         let counts = match dispatch.groups {
             Groups::Direct(groups) => GroupCounts::Direct(groups),
             Groups::Indirect(range) => {
@@ -162,6 +218,33 @@ impl Script {
             push_words: first_word..self.push_words.len(),
             counts,
         });
+    }
+
+    fn add_extras(&mut self, plan: &Plan, shader: &Shader, extras: &Extras, first_set: usize, first_word: usize) {
+        self.image_descriptors.extend(shader.images.iter().zip(&extras.images).map(|(slot, &levels)| {
+            ImageDescriptor {
+                set: first_set + slot.set as usize,
+                binding: slot.binding,
+                kind: Pipeline::image_descriptor_type(slot),
+                levels,
+            }
+        }));
+        for &(word, pushed) in &extras.pushed {
+            match pushed {
+                Pushed::Address(range) => self.pushed_addresses.push((first_word + word, plan.locate(range))),
+                Pushed::Parameter(range) => self.pushed_parameters.push((range.resource.index, first_word + word)),
+            }
+        }
+    }
+
+    fn add_raw(&mut self, plan: &Plan, commands: &Commands) -> Work {
+        let (first_buffer, first_image) = (self.raw_buffers.len(), self.raw_images.len());
+        self.raw_buffers
+            .extend(commands.buffers.iter().map(|view| view.map(|range| (plan.locate(range), range.bytes))));
+        self.raw_images.extend(&commands.images);
+        self.has_raw_pass = true;
+        let (buffers, images) = (first_buffer..self.raw_buffers.len(), first_image..self.raw_images.len());
+        Work::Raw { record: commands.record.clone(), buffers, images }
     }
 
     /// The descriptors that point into `home`.

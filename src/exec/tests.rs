@@ -2,7 +2,7 @@
 
 use crate::exec::Program;
 use crate::gpu::{BufferOptions, Gpu, HeadlessOptions};
-use crate::graph::{Graph, Groups, Import, Range, View};
+use crate::graph::{Command, Graph, Groups, Import, Range, View};
 use crate::usage::BufferUsage;
 
 fn with_gpu(test: impl FnOnce(&Gpu)) {
@@ -20,8 +20,9 @@ fn fill_indirectly(graph: &mut Graph, command: &View<u32>) -> Import<u32> {
     let output = graph.import("output", 4).unwrap();
     graph.fill(output, 7).unwrap();
     let node = graph.nodes.last_mut().unwrap();
-    node.command.dispatches[0].groups = Groups::Indirect(words(command));
-    node.accesses = node.command.accesses();
+    let Command::Shader(fill) = &mut node.command else { unreachable!() };
+    fill.dispatches[0].groups = Groups::Indirect(words(command));
+    node.accesses = fill.accesses();
     output
 }
 
@@ -84,7 +85,7 @@ mod generated {
             slots.push(Slot::new(binding, *access));
         }
         let code = Glsl::own(format!("{source}void main() {{ {main} }}"));
-        let pass = (Shader { code, slots, constants: Vec::new() }, Spread::EVEN);
+        let pass = (Shader { code, slots, images: Vec::new(), constants: Vec::new() }, Spread::EVEN);
         let call = |_: &_| Values { ranges: buffers.iter().map(|buffer| buffer.1).collect(), ..Values::default() };
         let tiling = Tiling::new(graph, &[], Extent { len: 1, limit: None }, 1).unwrap();
         tiling.add_pass(graph, "pass", pass, call).unwrap();

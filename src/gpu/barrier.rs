@@ -5,8 +5,9 @@ use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use crate::graph::Use;
 
 const SHADER_READS: Access = Access::from_raw(Access::SHADER_READ.as_raw() | Access::UNIFORM_READ.as_raw());
+const DEPTH_TESTS: Stage = Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw());
 
-const USES: [(Use, Stage, Access); 16] = [
+const USES: [(Use, Stage, Access); 20] = [
     (Use::COMPUTE_READ, Stage::COMPUTE_SHADER, Access::SHADER_READ),
     (Use::COMPUTE_WRITE, Stage::COMPUTE_SHADER, Access::SHADER_WRITE),
     (Use::COMPUTE_UNIFORM, Stage::COMPUTE_SHADER, Access::UNIFORM_READ),
@@ -23,6 +24,10 @@ const USES: [(Use, Stage, Access); 16] = [
     (Use::HOST_WRITE, Stage::HOST, Access::HOST_WRITE),
     (Use::DEVICE_READ, Stage::ALL_COMMANDS, Access::MEMORY_READ),
     (Use::DEVICE_WRITE, Stage::ALL_COMMANDS, Access::MEMORY_WRITE),
+    (Use::COLOR_ATTACHMENT_READ, Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_READ),
+    (Use::COLOR_ATTACHMENT_WRITE, Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE),
+    (Use::DEPTH_ATTACHMENT_READ, DEPTH_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_READ),
+    (Use::DEPTH_ATTACHMENT_WRITE, DEPTH_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
 ];
 
 /// One `vkCmdPipelineBarrier`, or nothing if it waits for nothing.

@@ -32,18 +32,19 @@ struct State {
 
 impl BlockAllocator {
     /// # Safety
-    /// `device` was made from `physical_device`, which is one of `instance`'s.
+    /// `device` was made from `physical_device`, which is one of `instance`'s, and has that feature if it is asked for.
     pub unsafe fn new(
         instance: &ash::Instance,
         physical_device: vk::PhysicalDevice,
         device: &ash::Device,
+        buffer_device_address: bool,
     ) -> Result<Self> {
         let description = blocks::AllocatorCreateDesc {
             instance: instance.clone(),
             device: device.clone(),
             physical_device,
             debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
-            buffer_device_address: false,
+            buffer_device_address,
             allocation_sizes: gpu_allocator::AllocationSizes::new(FIRST_BLOCK, FIRST_BLOCK)
                 .with_max_device_memblock_size(LARGEST_BLOCK)
                 .with_max_host_memblock_size(LARGEST_BLOCK),
@@ -110,14 +111,14 @@ unsafe impl Allocator for BlockAllocator {
                 name: request.name,
                 requirements: request.requirements.memory_type_bits(1 << index),
                 location: gpu_allocator::MemoryLocation::Unknown,
-                linear: true,
+                linear: !request.is_image,
                 allocation_scheme: blocks::AllocationScheme::GpuAllocatorManaged,
             });
             let Ok(block) = allocated.map_err(|error| failure = error) else { continue };
             if rank > 0 {
                 log::warn!("{:?} is in slower memory, because the best heap refused it: {failure}", request.name);
             }
-            // SAFETY: the memory is only bound to a buffer, at the allocation's own offset.
+            // SAFETY: the memory is only bound to a buffer or an image, at the allocation's own offset.
             let memory = unsafe { block.memory() };
             *state.tenants.entry(memory).or_default() += 1;
             state.used_types.insert(index);

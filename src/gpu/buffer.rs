@@ -11,6 +11,7 @@ use bytemuck::Pod;
 use super::{Gpu, MemoryLocation, Storage, transfer};
 use crate::bounds;
 use crate::error::{Error, Result};
+use crate::features::Features;
 use crate::usage::BufferUsage;
 
 /// What every buffer can be used for.
@@ -94,6 +95,12 @@ impl Gpu {
 
     /// A buffer whose contents are undefined, which takes no submission.
     pub(crate) fn unfilled_buffer<T: Pod>(&self, len: usize, options: &BufferOptions) -> Result<Buffer<T>> {
+        if options.usage.contains(BufferUsage::DEVICE_ADDRESS) && !self.features().contains(Features::DEVICE_ADDRESSES)
+        {
+            return Err(Error::unsupported(
+                self.device.enabled.lack("a buffer with an address", Features::DEVICE_ADDRESSES),
+            ));
+        }
         let (name, location) = (options.name.as_deref().unwrap_or("buffer"), transfer::buffer_location(&self.device));
         self.buffer_in(name, len, |bytes| Storage::new(&self.device, name, bytes, BASE_USAGE | options.usage, location))
     }
@@ -192,6 +199,20 @@ impl<T: Pod> Buffer<T> {
     /// buffer lives. Don't destroy it.
     pub fn raw_handle(&self) -> (vk::Buffer, u64) {
         (self.storage.handle(), self.offset)
+    }
+
+    /// The device address of the first element. A job that reaches the buffer through it must be told so, as with
+    /// [`Kernel::also_reads`](crate::Kernel::also_reads).
+    ///
+    /// # Errors
+    /// Without [`Features::DEVICE_ADDRESSES`].
+    pub fn address(&self) -> Result<u64> {
+        match self.storage.address() {
+            0 => {
+                Err(Error::unsupported(self.gpu.device.enabled.lack("a buffer's address", Features::DEVICE_ADDRESSES)))
+            }
+            start => Ok(start + self.offset),
+        }
     }
 
     pub(crate) fn bytes(&self) -> u64 {

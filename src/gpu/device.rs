@@ -8,12 +8,14 @@ use ash::prelude::VkResult;
 use ash::vk;
 
 use super::blocks::BlockAllocator;
+use super::enabled::{Enabled, probe_version};
 use super::headless::OwnedDevice;
 use super::limits::Limits;
 use super::memory::Allocator;
 use super::options::DeviceOptions;
 use super::patch::FloatControls;
 use crate::error::{Error, Result};
+use crate::features::Features;
 use crate::text::one_line;
 
 pub(crate) struct Device {
@@ -29,8 +31,9 @@ pub(crate) struct Device {
     pub floats: FloatControls,
     pub pipeline_cache: vk::PipelineCache,
     pub debug_utils: Option<ash::ext::debug_utils::Device>,
-    #[cfg_attr(not(feature = "shaderc"), expect(dead_code, reason = "no kernel is compiled"))]
-    pub(super) allowed_spirv: Vec<String>,
+    pub enabled: Enabled,
+    /// `None` unless addresses are enabled.
+    get_address: Option<vk::PFN_vkGetBufferDeviceAddress>,
     pub poison_scratch: bool,
     #[cfg(feature = "unstable-tuning")]
     pub inspector: Option<super::inspect::Inspector>,
@@ -64,14 +67,30 @@ impl Device {
     ) -> Result<Self> {
         // SAFETY: the instance is for Vulkan 1.1, and the physical device is one of its own.
         let limits = unsafe { Limits::query(instance, physical, queue_family) }?;
+        let vulkan = match options.vulkan {
+            Some((1, minor @ 1..)) => minor.min(limits.vulkan),
+            Some((major, minor)) => {
+                return Err(Error::invalid(format!(
+                    "Vulkan {major}.{minor} was stated, but 1.1 or a later 1.x is needed"
+                )));
+            }
+            // SAFETY: the caller's promise.
+            None => unsafe { probe_version(instance, raw.handle(), limits.vulkan) },
+        };
+        let (features, allowed_spirv, is_headless) = (options.features, options.allowed_spirv, options.owner.is_some());
+        let enabled = Enabled { vulkan, features, allowed_spirv, subgroups: limits.subgroups, is_headless };
+        let has_addresses = enabled.has(Features::DEVICE_ADDRESSES);
+        // SAFETY: the caller's promise.
+        let get_address =
+            has_addresses.then(|| unsafe { load_get_address(instance, raw.handle(), vulkan) }).transpose()?;
         let has_lent_allocator = options.allocator.is_some();
         let allocator = match options.allocator {
             Some(lent) => lent,
             // SAFETY: the caller's promise.
-            None => Box::new(unsafe { BlockAllocator::new(instance, physical, raw) }?),
+            None => Box::new(unsafe { BlockAllocator::new(instance, physical, raw, has_addresses) }?),
         };
         // SAFETY: the caller says that they are enabled, so the device has them.
-        let floats = options.float_controls.then(|| unsafe { FloatControls::query(instance, physical) });
+        let floats = enabled.has(Features::FLOAT_CONTROLS).then(|| unsafe { FloatControls::query(instance, physical) });
         Ok(Self {
             instance: instance.clone(),
             physical,
@@ -83,7 +102,8 @@ impl Device {
             floats: floats.unwrap_or_default(),
             pipeline_cache: options.pipeline_cache,
             debug_utils: options.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, raw)),
-            allowed_spirv: options.allowed_spirv,
+            enabled,
+            get_address,
             poison_scratch: options.poison_scratch,
             #[cfg(feature = "unstable-tuning")]
             inspector: options.inspector,
@@ -92,6 +112,16 @@ impl Device {
             allocator,
             owner: options.owner,
         })
+    }
+
+    /// The address of a buffer's first byte, or 0 unless addresses are enabled.
+    ///
+    /// # Safety
+    /// The buffer is this device's, has memory, and has the usage for addresses if those are enabled.
+    pub unsafe fn address_of(&self, buffer: vk::Buffer) -> u64 {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+        // SAFETY: the caller's promise.
+        self.get_address.map_or(0, |get| unsafe { get(self.raw.handle(), &info) })
     }
 
     /// A name as debug utils take it, if they are enabled.
@@ -111,6 +141,22 @@ impl Device {
         }
         Ok(Owned { handle, device: self.clone() })
     }
+}
+
+/// # Safety
+/// `device` is one of `instance`'s, and is for Vulkan 1.`minor`.
+unsafe fn load_get_address(
+    instance: &ash::Instance,
+    device: vk::Device,
+    minor: u32,
+) -> Result<vk::PFN_vkGetBufferDeviceAddress> {
+    let name = if minor < 2 { c"vkGetBufferDeviceAddressKHR" } else { c"vkGetBufferDeviceAddress" };
+    // SAFETY: the caller's promise.
+    let function = unsafe { instance.get_device_proc_addr(device, name.as_ptr()) };
+    let function = function
+        .ok_or_else(|| Error::invalid(format!("device addresses were stated, but the device has no {name:?}")))?;
+    // SAFETY: both names are of functions with this signature.
+    Ok(unsafe { std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkGetBufferDeviceAddress>(function) })
 }
 
 /// A kind of Vulkan object that is destroyed by one call on the device.
@@ -142,9 +188,12 @@ objects! {
     DescriptorPool: "vkCreateDescriptorPool", destroy_descriptor_pool;
     DescriptorSetLayout: "vkCreateDescriptorSetLayout", destroy_descriptor_set_layout;
     Fence: "vkCreateFence", destroy_fence;
+    Image: "vkCreateImage", destroy_image;
+    ImageView: "vkCreateImageView", destroy_image_view;
     Pipeline: "vkCreateComputePipelines", destroy_pipeline;
     PipelineLayout: "vkCreatePipelineLayout", destroy_pipeline_layout;
     QueryPool: "vkCreateQueryPool", destroy_query_pool;
+    Sampler: "vkCreateSampler", destroy_sampler;
     ShaderModule: "vkCreateShaderModule", destroy_shader_module;
 }
 

@@ -1,25 +1,30 @@
 //! A device of ashsift's own, for programs and tests that have no renderer.
 
 mod choice;
+mod features;
 mod instance;
 mod loader;
 
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
 
-use ash::khr::{pipeline_executable_properties, portability_subset, shader_float_controls};
+use ash::khr::{pipeline_executable_properties, portability_subset};
 use ash::vk;
 
+use self::features::Structures;
 use self::instance::OwnedInstance;
-use super::limits::lists;
+use super::limits::{lists, name_of};
 use super::{Check, DeviceOptions, Gpu, ValidationLog};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::features::Features;
 
 /// How [`Gpu::headless_with`] sets up its device.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct HeadlessOptions {
     device: Option<String>,
+    vulkan: Option<(u32, u32)>,
+    features: Features,
     validation: bool,
     poison_scratch: bool,
     // Only this repository's tests can set these.
@@ -38,6 +43,16 @@ impl HeadlessOptions {
     /// This takes precedence over `ASHSIFT_DEVICE`.
     pub fn device(self, choice: &str) -> Self {
         Self { device: Some(choice.to_owned()), ..self }
+    }
+
+    /// Asks for a later Vulkan than 1.1, up to 1.3. Your SPIR-V can then be up to 1.5 or 1.6.
+    pub fn vulkan(self, major: u32, minor: u32) -> Self {
+        Self { vulkan: Some((major, minor)), ..self }
+    }
+
+    /// Enables features for your kernels and your SPIR-V. It is an error if the device lacks one.
+    pub fn features(self, features: Features) -> Self {
+        Self { features: self.features | features, ..self }
     }
 
     /// Turns on Khronos' validation layer, with synchronization validation, and collects its
@@ -97,7 +112,7 @@ impl Drop for OwnedDevice {
 
 impl Gpu {
     /// Creates a device of its own, with robust buffer access and, where the driver has them,
-    /// [float controls](DeviceOptions::float_controls).
+    /// [float controls](Features::FLOAT_CONTROLS).
     ///
     /// It prefers a discrete GPU, and falls back to a software driver such as lavapipe. The
     /// environment variable `ASHSIFT_DEVICE` chooses another, as [`HeadlessOptions::device`] does.
@@ -109,12 +124,21 @@ impl Gpu {
         Self::headless_with(&HeadlessOptions::new())
     }
 
-    /// Like [`headless`](Self::headless), with a choice of device or with checks for tests.
+    /// Like [`headless`](Self::headless), with a choice of device, version and features, or with checks for tests.
     pub fn headless_with(options: &HeadlessOptions) -> Result<Self> {
-        let instance = OwnedInstance::new(options.validation, options.bounds)?;
+        let minor = match options.vulkan.unwrap_or((1, 1)) {
+            (1, minor @ 1..=3) => minor,
+            (major, minor) => {
+                return Err(Error::invalid(format!(
+                    "Vulkan {major}.{minor} was asked for, but it must be 1.1, 1.2 or 1.3"
+                )));
+            }
+        };
+        let instance = OwnedInstance::new(minor, options.validation, options.bounds)?;
         let wanted = options.device.clone().or_else(|| std::env::var("ASHSIFT_DEVICE").ok());
         let (physical, family) = choice::choose(&instance.raw, wanted.as_deref().filter(|wanted| !wanted.is_empty()))?;
-        let (raw, extensions) = create_device(&instance.raw, physical, family, options)?;
+        #[cfg_attr(not(feature = "unstable-tuning"), expect(unused_variables, reason = "nothing is inspected"))]
+        let (raw, features, extensions) = create_device(&instance.raw, physical, family, minor, options)?;
         let owner = Arc::new(OwnedDevice { raw, instance });
 
         // SAFETY: the device was created with one queue of this family.
@@ -127,47 +151,59 @@ impl Gpu {
             DeviceOptions { inspector: options.inspect.then(|| super::inspect::Inspector::new(functions)), ..lent }
         };
         let lent = lent
-            .float_controls(extensions.contains(&shader_float_controls::NAME))
+            .vulkan(1, minor)
+            .features(features)
             .queue(Arc::new(Mutex::new(queue)))
             .debug_utils(options.validation)
             .poison_scratch(options.poison_scratch);
-        // SAFETY: the instance is for Vulkan 1.1 and has debug utils with validation, and `owner`
+        // SAFETY: the instance is for that version and has debug utils with validation, and `owner`
         // keeps it and the device alive for as long as the `Gpu` needs them.
         unsafe { Self::from_raw(&owner.instance.raw, physical, &owner.raw, family, lent) }
     }
 }
 
-/// The device, and the extensions that it has enabled.
+/// The device, and the features and the extensions that it has enabled.
 fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     family: u32,
+    minor: u32,
     options: &HeadlessOptions,
-) -> Result<(ash::Device, Vec<&'static CStr>)> {
+) -> Result<(ash::Device, Features, Vec<&'static CStr>)> {
     // SAFETY: the physical device is this instance's.
     let (supported, listed) = unsafe {
         (instance.get_physical_device_features(physical), instance.enumerate_device_extension_properties(physical))
     };
     let listed = listed.check("vkEnumerateDeviceExtensionProperties")?;
+    // SAFETY: likewise.
+    let properties = unsafe { instance.get_physical_device_properties(physical) };
+    let (name, latest) = (name_of(&properties), vk::api_version_minor(properties.api_version));
+    if latest < minor {
+        return Err(Error::unsupported(format!("Vulkan 1.{minor} was asked for, but {name} has 1.{latest}")));
+    }
+    let (features, mut extensions) =
+        features::choose((instance, physical, &name), |own| lists(&listed, own), minor, options.features)?;
     // A driver that is not fully conformant, such as MoltenVK, must be told that we know.
-    let mut extensions = vec![portability_subset::NAME, shader_float_controls::NAME];
+    extensions.push(portability_subset::NAME);
     extensions.extend(options.inspect.then_some(pipeline_executable_properties::NAME));
     extensions.retain(|name| lists(&listed, name));
     let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
 
-    let features = vk::PhysicalDeviceFeatures::default()
-        .robust_buffer_access(supported.robust_buffer_access == vk::TRUE && !options.without_robustness);
+    let mut structures = Structures::of(features);
+    structures.core.robust_buffer_access =
+        (supported.robust_buffer_access == vk::TRUE && !options.without_robustness).into();
+    let mut chain = structures.chain(features);
     let mut statistics =
         vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
-        .enabled_features(&features)
+        .push_next(&mut chain)
         .enabled_extension_names(&names);
     if extensions.contains(&pipeline_executable_properties::NAME) {
         info = info.push_next(&mut statistics);
     }
     // SAFETY: the family, the features and the extensions are all ones that the device listed.
     let device = unsafe { instance.create_device(physical, &info, None) }.check("vkCreateDevice")?;
-    Ok((device, extensions))
+    Ok((device, features, extensions))
 }

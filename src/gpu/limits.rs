@@ -16,6 +16,9 @@ const GOOGLE: u32 = 0x1ae0;
 
 pub(crate) struct Limits {
     pub name: String,
+    /// The minor number of the latest Vulkan that it supports.
+    pub vulkan: u32,
+    pub subgroups: vk::SubgroupFeatureFlags,
     pub capabilities: Capabilities,
     /// The uses whose stages the queue family does not have.
     pub lacking: Use,
@@ -83,6 +86,8 @@ impl Limits {
         let family = computing_family(&families, queue_family, &name)?;
         Ok(Self {
             name,
+            vulkan: version.1,
+            subgroups: subgroup.supported_operations,
             capabilities,
             lacking: if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) { Use::NONE } else { Use::GRAPHICS },
             timestamp_bits: family.timestamp_valid_bits,
@@ -139,6 +144,8 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         invocations: limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]),
         shared_bytes: limits.max_compute_shared_memory_size,
         storage_buffers,
+        sampled_images: limits.max_per_stage_descriptor_sampled_images.min(limits.max_per_stage_descriptor_samplers),
+        storage_images: limits.max_per_stage_descriptor_storage_images,
         uniform_bytes: limits.max_uniform_buffer_range.into(),
         uniform_alignment: limits.min_uniform_buffer_offset_alignment,
         uniform_buffers,

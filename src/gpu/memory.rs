@@ -50,6 +50,8 @@ pub struct AllocationRequest<'a> {
     /// Whether it only carries data between the host and another buffer, once. Such memory can be
     /// large, so prefer a type that is not device-local. Otherwise shaders use it in every run.
     pub staging: bool,
+    /// Never for a lent allocator.
+    pub(super) is_image: bool,
 }
 
 /// Who reads and writes an allocation.

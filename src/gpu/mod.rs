@@ -3,13 +3,15 @@
 mod barrier;
 mod blocks;
 mod buffer;
+mod bundle;
 mod cache;
 mod device;
-#[cfg(feature = "shaderc")]
+mod enabled;
 mod generated;
 #[cfg(feature = "shaderc")]
 mod glslang;
 mod headless;
+mod image;
 #[cfg(feature = "unstable-tuning")]
 mod inspect;
 mod limits;
@@ -17,6 +19,7 @@ mod memory;
 mod options;
 mod patch;
 mod pipeline;
+mod samplers;
 mod storage;
 mod submitter;
 mod transfer;
@@ -31,20 +34,25 @@ use ash::vk;
 
 pub(crate) use self::barrier::VulkanBarrier;
 pub use self::buffer::{Buffer, BufferOptions};
+pub use self::bundle::Bundle;
 pub(crate) use self::device::{Check, Device, Owned, lock};
 pub use self::headless::HeadlessOptions;
+pub use self::image::Image;
 #[cfg(feature = "unstable-tuning")]
 pub use self::inspect::Inspected;
 pub use self::memory::{Allocation, AllocationRequest, Allocator, MemoryLocation};
 pub use self::options::{DeviceOptions, Handles};
 pub(crate) use self::pipeline::Pipeline;
 use self::pipeline::Pipelines;
+pub(crate) use self::samplers::SamplerPair;
+use self::samplers::Samplers;
 pub(crate) use self::storage::Storage;
 pub(crate) use self::submitter::Submitter;
 pub use self::validation::ValidationLog;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
-use crate::graph::Shader;
+use crate::features::Features;
+use crate::graph::{Code, Shader};
 
 /// A Vulkan device, with ashsift's memory and pipelines on it.
 ///
@@ -54,6 +62,8 @@ use crate::graph::Shader;
 #[derive(Clone)]
 pub struct Gpu {
     pipelines: Arc<Pipelines>,
+    samplers: Arc<Samplers>,
+    bundle: Option<Arc<Bundle>>,
     pub(crate) device: Arc<Device>,
     capabilities: Arc<Capabilities>,
 }
@@ -87,7 +97,7 @@ impl Gpu {
     /// # Errors
     /// If the device is below the floor: Vulkan 1.1, with basic, ballot and arithmetic subgroup
     /// operations in compute shaders and 16 storage buffers in a stage. Also if `queue_family`
-    /// cannot compute.
+    /// cannot compute, or the device lacks the version that `options` states.
     ///
     /// # Safety
     /// - `instance` was created for Vulkan 1.1 or later, and `device` from its `physical_device`.
@@ -104,12 +114,18 @@ impl Gpu {
     ) -> Result<Self> {
         // SAFETY: the caller's promises are the ones that `Device::new` asks for.
         let device = Arc::new(unsafe { Device::new(instance, physical_device, device, queue_family, options) }?);
-        Ok(Self { capabilities: Arc::new(device.limits.capabilities), pipelines: Arc::default(), device })
+        let capabilities = Arc::new(device.limits.capabilities);
+        Ok(Self { capabilities, pipelines: Arc::default(), samplers: Arc::default(), bundle: None, device })
     }
 
     /// The name that the driver gives the device.
     pub fn name(&self) -> &str {
         &self.device.limits.name
+    }
+
+    /// The features that the device is known to have enabled.
+    pub fn features(&self) -> Features {
+        self.device.enabled.features.unwrap_or_default()
     }
 
     /// The limits to build graphs for.
@@ -177,7 +193,15 @@ impl Gpu {
     /// The shader's pipeline, from the cache if it is there. `label` names it if it is new and
     /// has no name of its own.
     pub(crate) fn pipeline(&self, shader: &Arc<Shader>, label: &str) -> Result<Arc<Pipeline>> {
-        self.pipelines.get(&self.device, shader, label)
+        let bundled = match (&shader.code, &self.bundle) {
+            (Code::Glsl(glsl), Some(bundle)) if glsl.is_kernel() => Some(bundle.find(glsl, label)?),
+            _ => None,
+        };
+        self.pipelines.get(&self.device, shader, label, bundled)
+    }
+
+    pub(crate) fn samplers(&self) -> Result<SamplerPair> {
+        self.samplers.get(&self.device)
     }
 }
 

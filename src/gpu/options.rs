@@ -7,6 +7,7 @@ use ash::vk;
 
 use super::Allocator;
 use super::headless::OwnedDevice;
+use crate::features::Features;
 
 /// What you lend to [`Gpu::from_raw`](crate::Gpu::from_raw) besides the device. All of it is optional.
 #[derive(Default)]
@@ -16,7 +17,8 @@ pub struct DeviceOptions {
     pub(super) allocator: Option<Box<dyn Allocator>>,
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) debug_utils: bool,
-    pub(super) float_controls: bool,
+    pub(super) vulkan: Option<(u32, u32)>,
+    pub(super) features: Option<Features>,
     pub(super) allowed_spirv: Vec<String>,
     pub(super) poison_scratch: bool,
     #[cfg(feature = "unstable-tuning")]
@@ -60,17 +62,21 @@ impl DeviceOptions {
         Self { debug_utils: enabled, ..self }
     }
 
-    /// Lets ashsift's shaders and your kernels ask that floats keep their NaNs, infinities and
-    /// negative zeros, where the device can promise that. The former also ask to round to the nearest. Metal's
-    /// compiler otherwise assumes that there are none. The device must have
-    /// `VK_KHR_shader_float_controls` enabled, or it and the instance be for Vulkan 1.2 or later.
-    pub fn float_controls(self, enabled: bool) -> Self {
-        Self { float_controls: enabled, ..self }
+    /// Says which version of Vulkan the instance was created for, so that [your SPIR-V](crate::SpirvKernel) is refused if it
+    /// is too new. Otherwise ashsift takes the latest whose functions the driver gives.
+    pub fn vulkan(self, major: u32, minor: u32) -> Self {
+        Self { vulkan: Some((major, minor)), ..self }
     }
 
-    /// Lets kernels use these SPIR-V extensions and capabilities, such as `"SPV_KHR_shader_clock"` and
-    /// `"ShaderClockKHR"`. The device must have what each needs enabled. A kernel that needs any
-    /// other is refused, with the names to pass here.
+    /// Says which of these features the device has enabled. A kernel or a module of yours that needs another is then
+    /// refused. If you don't say, your SPIR-V and kernels' scalar types are taken on trust, and nothing else is used.
+    pub fn features(self, features: Features) -> Self {
+        Self { features: Some(features), ..self }
+    }
+
+    /// Says that the device has enabled what these extensions and capabilities of SPIR-V need, such as
+    /// `"SPV_KHR_shader_clock"` and `"ShaderClockKHR"`. A shader that needs any other is refused, with the names to pass
+    /// here. For `VK_KHR_spirv_1_4`, pass `"SPIR-V 1.4"`.
     pub fn allow_spirv(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.allowed_spirv.extend(names.into_iter().map(Into::into));
         self
@@ -90,7 +96,8 @@ impl fmt::Debug for DeviceOptions {
             .field("allocator", &self.allocator.is_some())
             .field("pipeline_cache", &self.pipeline_cache)
             .field("debug_utils", &self.debug_utils)
-            .field("float_controls", &self.float_controls)
+            .field("vulkan", &self.vulkan)
+            .field("features", &self.features)
             .field("allowed_spirv", &self.allowed_spirv)
             .field("poison_scratch", &self.poison_scratch)
             .finish()

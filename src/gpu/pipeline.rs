@@ -7,13 +7,12 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::cache::Cache;
-#[cfg(feature = "shaderc")]
-use super::generated::{compile, with_deep_stack};
+use super::generated::{to_spirv, with_deep_stack};
 use super::patch::FloatControls;
 use super::{Device, Owned, patch, unroll};
 use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
-use crate::graph::{Access, Code, Glsl, Shader, Slot};
+use crate::graph::{Access, Code, Glsl, ImageAccess, ImageSlot, Shader, Slot};
 
 /// Programs keep their own pipelines alive, so these bound only what is kept for later.
 const CACHED_PIPELINES: usize = 512;
@@ -38,20 +37,42 @@ impl Pipelines {
         self.pipelines.len()
     }
 
-    pub fn get(&self, device: &Arc<Device>, shader: &Arc<Shader>, label: &str) -> Result<Arc<Pipeline>> {
-        let make = || self.make(device, shader, label).map(Arc::new);
+    /// `bundled` is the module of a kernel that is not to be compiled.
+    pub fn get(
+        &self,
+        device: &Arc<Device>,
+        shader: &Arc<Shader>,
+        label: &str,
+        bundled: Option<Arc<[u32]>>,
+    ) -> Result<Arc<Pipeline>> {
+        let make = || self.make(device, shader, label, bundled).map(Arc::new);
         self.pipelines
             .get_or_make(shader, || if let Code::Glsl(_) = shader.code { with_deep_stack(make) } else { make() })
     }
 
-    fn make(&self, device: &Arc<Device>, shader: &Shader, label: &str) -> Result<Pipeline> {
+    fn make(
+        &self,
+        device: &Arc<Device>,
+        shader: &Shader,
+        label: &str,
+        bundled: Option<Arc<[u32]>>,
+    ) -> Result<Pipeline> {
         let (words, entry, name): (Arc<[u32]>, &str, &str) = match &shader.code {
             Code::Builtin(module) => {
                 let words = module.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes);
                 (words.collect(), "main", module.name)
             }
-            Code::Glsl(glsl) => (self.modules.get_or_make(glsl, || compile(device, glsl))?, "main", label),
-            Code::Spirv { words, entry } => (words.clone(), entry, label),
+            Code::Glsl(glsl) => {
+                let compile =
+                    || to_spirv(glsl).inspect(|_| _ = device.counters.shaders_compiled.fetch_add(1, Ordering::Relaxed));
+                let words = bundled.map_or_else(|| self.modules.get_or_make(glsl, compile), Ok)?;
+                device.enabled.check_glsl(&words).map_err(Error::shader)?;
+                (words, "main", label)
+            }
+            Code::Spirv { words, entry } => {
+                device.enabled.check_spirv(words).map_err(Error::shader)?;
+                (words.clone(), entry, label)
+            }
         };
         // A kernel keeps GLSL's own arithmetic. Asking for its rounding costs one on pixels 8% on an H100.
         let is_kernel = matches!(&shader.code, Code::Glsl(glsl) if glsl.is_kernel());
@@ -60,16 +81,6 @@ impl Pipelines {
         let words = if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
         Pipeline::new(device, shader, &words, entry, name)
     }
-}
-
-#[cfg(not(feature = "shaderc"))]
-fn with_deep_stack<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
-
-#[cfg(not(feature = "shaderc"))]
-fn compile(_device: &Device, _glsl: &Glsl) -> Result<Arc<[u32]>> {
-    Err(Error::unsupported("grid kernels and tables compile GLSL at run time, which needs ashsift's `shaderc` feature"))
 }
 
 impl Pipeline {
@@ -81,8 +92,17 @@ impl Pipeline {
         }
     }
 
+    pub fn image_descriptor_type(slot: &ImageSlot) -> vk::DescriptorType {
+        match slot.access {
+            ImageAccess::Combined => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+            ImageAccess::Sampled => vk::DescriptorType::SAMPLED_IMAGE,
+            ImageAccess::Sampler => vk::DescriptorType::SAMPLER,
+            ImageAccess::Stored(_) => vk::DescriptorType::STORAGE_IMAGE,
+        }
+    }
+
     fn new(device: &Arc<Device>, shader: &Shader, words: &[u32], entry: &str, name: &str) -> Result<Self> {
-        let sets = shader.slots.iter().map(|slot| slot.set + 1).max().unwrap_or(0);
+        let sets = shader.sets() as u32;
         let set_layouts = (0..sets).map(|set| set_layout(device, shader, set, name)).collect::<Result<Vec<_>>>()?;
 
         // A user's shader may take any number of push constants, and a range may be larger.
@@ -133,14 +153,16 @@ impl Pipeline {
 }
 
 fn set_layout(device: &Arc<Device>, shader: &Shader, set: u32, name: &str) -> Result<Owned<vk::DescriptorSetLayout>> {
-    let binding = |slot: &Slot| {
+    let binding = |(_, binding, kind)| {
         vk::DescriptorSetLayoutBinding::default()
-            .binding(slot.binding)
-            .descriptor_type(Pipeline::descriptor_type(slot))
+            .binding(binding)
+            .descriptor_type(kind)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
     };
-    let bindings: Vec<_> = shader.slots.iter().filter(|slot| slot.set == set).map(binding).collect();
+    let buffers = shader.slots.iter().map(|slot| (slot.set, slot.binding, Pipeline::descriptor_type(slot)));
+    let images = shader.images.iter().map(|slot| (slot.set, slot.binding, Pipeline::image_descriptor_type(slot)));
+    let bindings: Vec<_> = buffers.chain(images).filter(|slot| slot.0 == set).map(binding).collect();
     // SAFETY: a shader lists each of its bindings once.
     device.own(
         unsafe {

@@ -8,6 +8,7 @@ use ash::vk;
 
 use super::{Allocation, AllocationRequest, Check, Device, MemoryLocation, Owned, lock};
 use crate::error::{Error, Result};
+use crate::features::Features;
 use crate::usage::BufferUsage;
 
 pub(crate) struct Storage {
@@ -16,12 +17,13 @@ pub(crate) struct Storage {
     memory: Memory,
     bytes: u64,
     usage: BufferUsage,
+    address: u64,
     /// Held while the host goes through the mapping.
     mapping: Mutex<()>,
 }
 
 /// Gives an allocation back when dropped.
-struct Memory {
+pub(crate) struct Memory {
     device: Arc<Device>,
     allocation: Option<Allocation>,
     bytes: u64,
@@ -60,26 +62,32 @@ impl Storage {
     ) -> Result<Self> {
         // Vulkan has no empty buffers, and shaders read whole words.
         let bytes = bytes.max(4).next_multiple_of(4);
+        let usage =
+            if device.enabled.has(Features::DEVICE_ADDRESSES) { usage | BufferUsage::DEVICE_ADDRESS } else { usage };
         let info = vk::BufferCreateInfo::default().size(bytes).usage(vk::BufferUsageFlags::from_raw(usage.0));
         // SAFETY: the size and the usage are not zero.
         let buffer = device.own(unsafe { device.raw.create_buffer(&info, None) }, name)?;
         // SAFETY: the buffer is this device's.
         let requirements = unsafe { device.raw.get_buffer_memory_requirements(buffer.handle) };
 
-        let allocation = device
-            .allocator
-            .allocate(&AllocationRequest { name, requirements, location, staging })
-            .map_err(|error| Error::OutOfMemory { reason: format!("{bytes} bytes for {name:?}: {error}") })?;
-        let (raw_memory, offset, mapped) = (allocation.memory, allocation.offset, allocation.mapped);
-        let memory = Memory::new(device, allocation, requirements.size);
-        if location != MemoryLocation::Device && mapped.is_none() {
+        let memory =
+            Memory::new(device, &AllocationRequest { name, requirements, location, staging, is_image: false })?;
+        let (raw_memory, offset) = memory.place();
+        if location != MemoryLocation::Device && memory.mapped().is_none() {
             return Err(Error::invalid(format!(
                 "the lent allocator gave unmapped memory for {name:?}, whose location is {location:?}"
             )));
         }
         // SAFETY: the buffer has no memory yet, and the allocator promises that this suits it.
         unsafe { device.raw.bind_buffer_memory(buffer.handle, raw_memory, offset) }.check("vkBindBufferMemory")?;
-        Ok(Self { buffer, memory, bytes, usage, mapping: Mutex::new(()) })
+        // SAFETY: it has its memory, and the usage.
+        let address = unsafe { device.address_of(buffer.handle) };
+        Ok(Self { buffer, memory, bytes, usage, address, mapping: Mutex::new(()) })
+    }
+
+    /// 0 unless addresses are enabled.
+    pub fn address(&self) -> u64 {
+        self.address
     }
 
     pub fn handle(&self) -> vk::Buffer {
@@ -95,9 +103,8 @@ impl Storage {
         self.usage
     }
 
-    /// Whether the host may map its memory, now or once it has been freed.
     pub fn may_be_host_visible(&self) -> bool {
-        self.memory.device.has_lent_allocator || self.memory.allocation.as_ref().is_some_and(|own| own.mapped.is_some())
+        self.memory.may_be_host_visible()
     }
 
     /// Lends `len` bytes of a host-visible storage to `access`.
@@ -123,19 +130,41 @@ impl Storage {
 
     fn mapped(&self, offset: u64, len: usize) -> NonNull<u8> {
         assert!(offset + len as u64 <= self.bytes);
-        let mapped = self.memory.allocation.as_ref().and_then(|allocation| allocation.mapped);
-        let start: NonNull<u8> = mapped.expect("only storage in a host location is mapped").cast();
+        let start = self.memory.mapped().expect("only storage in a host location is mapped");
         // SAFETY: the offset lies in the mapping.
         unsafe { start.add(offset as usize) }
     }
 }
 
 impl Memory {
-    fn new(device: &Arc<Device>, allocation: Allocation, bytes: u64) -> Self {
+    fn new(device: &Arc<Device>, request: &AllocationRequest<'_>) -> Result<Self> {
+        let (name, bytes) = (request.name, request.requirements.size);
+        let allocated = device.allocator.allocate(request);
+        let allocation =
+            allocated.map_err(|error| Error::OutOfMemory { reason: format!("{bytes} bytes for {name:?}: {error}") })?;
         device.counters.allocations.fetch_add(1, Ordering::Relaxed);
         device.counters.allocations_made.fetch_add(1, Ordering::Relaxed);
         device.counters.allocated_bytes.fetch_add(bytes, Ordering::Relaxed);
-        Self { device: device.clone(), allocation: Some(allocation), bytes }
+        Ok(Self { device: device.clone(), allocation: Some(allocation), bytes })
+    }
+
+    pub fn for_image(device: &Arc<Device>, requirements: vk::MemoryRequirements) -> Result<Self> {
+        let location = MemoryLocation::Device;
+        Self::new(device, &AllocationRequest { name: "image", requirements, location, staging: false, is_image: true })
+    }
+
+    /// What to bind to.
+    pub fn place(&self) -> (vk::DeviceMemory, u64) {
+        self.allocation.as_ref().map(|own| (own.memory, own.offset)).expect("only dropping takes the allocation")
+    }
+
+    fn mapped(&self) -> Option<NonNull<u8>> {
+        Some(self.allocation.as_ref()?.mapped?.cast())
+    }
+
+    /// Whether the host may map it, now or once it has been freed.
+    pub fn may_be_host_visible(&self) -> bool {
+        self.device.has_lent_allocator || self.mapped().is_some()
     }
 }
 

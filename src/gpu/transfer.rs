@@ -90,7 +90,7 @@ pub(super) fn read(device: &Arc<Device>, source: &Storage, offset: u64, data: &m
 ///
 /// # Safety
 /// `record` records valid commands, on objects that outlive this call.
-unsafe fn run(device: &Arc<Device>, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+pub(super) unsafe fn run(device: &Arc<Device>, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
     let transfer = Use::TRANSFER_READ | Use::TRANSFER_WRITE;
     let mut submitter = Submitter::new(device, "transfer")?;
     // SAFETY: the command buffer is recording, and every queue family has these stages.

@@ -1,6 +1,6 @@
 //! The checks that every operation makes of its arguments.
 
-use super::{Elements, Event, Extent, Graph, Range, ResourceId, ResourceKind, View};
+use super::{Elements, Event, Extent, Graph, Range, ResourceId, ResourceKind, Use, View};
 use crate::error::{Error, Result};
 use crate::overlap::{self, Claim, Overlap};
 
@@ -101,6 +101,14 @@ impl<'a> Arguments<'a> {
         self.touch(name, &Elements { limit: None, ..view.clone() }, written)
     }
 
+    /// What a user's shader or commands read, write or both, anywhere in it. Its limit is theirs to heed.
+    pub fn opaque(&mut self, name: &'a str, view: &Elements, uses: Use) -> Result<()> {
+        if !uses.without(Use::WRITES).is_empty() {
+            self.reads(&Elements { limit: None, ..view.clone() });
+        }
+        self.touch(name, &Elements { limit: None, ..view.clone() }, uses.writes())
+    }
+
     /// Notes a read of elements that have been [touched](Self::touch), up to their own limit.
     pub fn reads(&mut self, view: &Elements) {
         self.reads.push((view.clone(), false));
@@ -156,8 +164,10 @@ impl<'a> Arguments<'a> {
         if let Some(Overlap { writer, other, space, start }) = overlap::find(&mut self.claims) {
             let (writer, other, resource) = (self.names[writer], self.names[other], &self.graph.resources[space.index]);
             let other = if other == writer { "itself".to_owned() } else { format!("{other:?}") };
+            let is_image = matches!(resource.kind, ResourceKind::Image(_));
+            let place = if is_image { format!("level {}", start / 4) } else { format!("byte {start}") };
             return Err(Error::invalid(format!(
-                "{writer:?} is written, but overlaps {other} at byte {start} of {:?}",
+                "{writer:?} is written, but overlaps {other} at {place} of {:?}",
                 resource.name
             )));
         }

@@ -62,7 +62,7 @@ impl Builtin {
             }
             _ => Code::Builtin(module),
         };
-        Shader { code, slots: self.slots(), constants }
+        Shader { code, slots: self.slots(), images: Vec::new(), constants }
     }
 
     fn slots(&self) -> Vec<Slot> {

@@ -56,7 +56,9 @@ impl Launch {
         };
         let push = common.words().chain(call.push).collect();
         let is_bufferless = shader.slots.iter().all(|slot| !slot.access.writes());
-        (writes || (is_bufferless && self.piece.len > 0)).then_some(Dispatch { ranges, push, groups: self.groups })
+        let writes_elsewhere = is_bufferless || call.extras.as_ref().is_some_and(|extras| extras.writes(shader));
+        let dispatch = Dispatch { ranges, push, groups: self.groups, extras: call.extras };
+        (writes || (writes_elsewhere && self.piece.len > 0)).then_some(dispatch)
     }
 }
 

@@ -6,6 +6,8 @@ mod commands;
 mod contents;
 mod elements;
 mod flags;
+mod groups;
+mod image;
 mod launch;
 mod node;
 mod passes;
@@ -31,15 +33,16 @@ pub use self::commands::{DispatchIndirectCommand, DrawCommand, DrawIndexedIndire
 pub(crate) use self::contents::Event;
 pub(crate) use self::elements::{Elements, Span};
 pub use self::flags::Flags;
+pub(crate) use self::groups::Wanted;
+pub(crate) use self::image::{Dimensions, MAX_LEVELS};
+pub use self::image::{ImageImport, ImageInfo, ImageView};
 pub(crate) use self::launch::{Launch, Spread};
-#[cfg(test)]
-pub(crate) use self::node::RangeAccess;
-pub(crate) use self::node::{Command, Dispatch, Groups, Node};
+pub(crate) use self::node::{Command, Dispatch, Dispatches, Extras, Groups, Node, Pushed, RangeAccess, Via};
 pub(crate) use self::passes::{Values, Variant};
 pub(crate) use self::pieces::{Extent, Piece, Tiling, windows};
 pub(crate) use self::resource::{Clearing, Placement, Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
-pub(crate) use self::shader::{Access, Code, Glsl, Shader, Slot};
-pub(crate) use self::staging::Written;
+pub(crate) use self::shader::{Access, Code, Glsl, ImageAccess, ImageSlot, Shader, Slot};
+pub(crate) use self::staging::{REACHED, Written};
 pub(crate) use self::status::{Explain, STATUS_WORDS};
 pub use self::uses::Use;
 pub use self::view::{Import, Parameter, View};
@@ -238,10 +241,14 @@ impl Graph {
     /// # Errors
     /// If the import is another graph's.
     pub fn declare_use<T>(&mut self, import: Import<T>, before: Use, after: Use) -> Result<()> {
-        if self.find(import.id).is_none() {
+        self.declare(import.id, before, after)
+    }
+
+    fn declare(&mut self, import: ResourceId, before: Use, after: Use) -> Result<()> {
+        if self.find(import).is_none() {
             return Err(Error::invalid("declare_use was given an import of another graph").at(&self.place()));
         }
-        self.declarations.push((import.id, before, after));
+        self.declarations.push((import, before, after));
         Ok(())
     }
 

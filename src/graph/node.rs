@@ -1,8 +1,10 @@
 //! A node: the accesses that it declares, and a command.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use super::{Range, Shader, Use};
+use super::{Access, ImageAccess, Range, Shader, Use};
+use crate::usage::BufferUsage;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -12,6 +14,8 @@ pub(crate) struct Node {
     pub operation: usize,
     /// All that the command touches. Planning and binding read nothing else.
     pub accesses: Vec<RangeAccess>,
+    /// Whether it is recorded after the earlier nodes of which this is true, even if they share nothing.
+    pub keeps_order: bool,
     pub command: Command,
 }
 
@@ -20,13 +24,37 @@ pub(crate) struct Node {
 pub(crate) struct RangeAccess {
     pub range: Range,
     pub uses: Use,
-    /// Whether a descriptor starts exactly there, so that the address must suit the device.
-    pub is_exact: bool,
+    pub via: Via,
+}
+
+/// How a node gets at a range, which decides what can be bound there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Via {
+    /// A command, or a descriptor with a shift. Any offset will do.
+    Offset,
+    /// A descriptor that starts exactly there, so that the offset must suit the device.
+    Descriptor,
+    Address,
+    Image(ImageAccess),
+}
+
+impl RangeAccess {
+    /// What a buffer must have been created with.
+    pub fn usage(&self) -> BufferUsage {
+        if self.via == Via::Address { BufferUsage::DEVICE_ADDRESS } else { self.uses.usage() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    Shader(Dispatches),
+    /// A host's own commands, in a form that only `exec` knows.
+    Raw(Arc<dyn Any + Send + Sync>),
 }
 
 /// One shader's dispatches. They run in any order, with no barrier between them.
 #[derive(Clone, Debug)]
-pub(crate) struct Command {
+pub(crate) struct Dispatches {
     pub shader: Arc<Shader>,
     pub dispatches: Vec<Dispatch>,
 }
@@ -39,6 +67,42 @@ pub(crate) struct Dispatch {
     /// The push constants, less the shifts.
     pub push: Vec<u32>,
     pub groups: Groups,
+    pub extras: Option<Arc<Extras>>,
+}
+
+/// What only users' shaders are given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    /// The levels for each of the shader's images.
+    pub images: Vec<Range>,
+    /// What is reached by address.
+    pub reached: Vec<(Range, Access)>,
+    /// The push constants that each job fills in, by their first word.
+    pub pushed: Vec<(usize, Pushed)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pushed {
+    /// Of the first byte of something that is reached.
+    Address(Range),
+    Parameter(Range),
+}
+
+impl Extras {
+    pub fn writes(&self, shader: &Shader) -> bool {
+        shader.images.iter().any(|slot| slot.access.writes()) || self.reached.iter().any(|own| own.1.writes())
+    }
+
+    fn accesses(&self, shader: &Shader) -> impl Iterator<Item = RangeAccess> {
+        let images = shader.images.iter().zip(&self.images);
+        let images = images.map(|(slot, range)| (*range, slot.access.uses(), Via::Image(slot.access)));
+        let reached = self.reached.iter().map(|(range, access)| (*range, access.uses(), Via::Address));
+        let parameters = self.pushed.iter().filter_map(|(_, pushed)| match pushed {
+            Pushed::Parameter(range) => Some((*range, Use::COMPUTE_UNIFORM, Via::Offset)),
+            Pushed::Address(_) => None,
+        });
+        images.chain(reached).chain(parameters).map(|(range, uses, via)| RangeAccess { range, uses, via })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,18 +112,21 @@ pub(crate) enum Groups {
     Indirect(Range),
 }
 
-impl Command {
-    /// What its descriptors and its indirect commands reach.
+impl Dispatches {
+    /// What its descriptors, addresses and indirect commands reach.
     pub fn accesses(&self) -> Vec<RangeAccess> {
-        let is_exact = !self.shader.takes_shifts();
+        let via = if self.shader.takes_shifts() { Via::Offset } else { Via::Descriptor };
         let mut accesses = Vec::new();
         for dispatch in &self.dispatches {
             debug_assert_eq!(dispatch.ranges.len(), self.shader.slots.len());
             for (slot, range) in self.shader.slots.iter().zip(&dispatch.ranges) {
-                accesses.extend(range.map(|range| RangeAccess { range, uses: slot.access.uses(), is_exact }));
+                accesses.extend(range.map(|range| RangeAccess { range, uses: slot.access.uses(), via }));
             }
             if let Groups::Indirect(range) = dispatch.groups {
-                accesses.push(RangeAccess { range, uses: Use::INDIRECT_COMMAND, is_exact: false });
+                accesses.push(RangeAccess { range, uses: Use::INDIRECT_COMMAND, via: Via::Offset });
+            }
+            if let Some(extras) = &dispatch.extras {
+                accesses.extend(extras.accesses(&self.shader));
             }
         }
         accesses

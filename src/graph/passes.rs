@@ -1,8 +1,9 @@
 //! How an operation adds passes, and chooses among its ways of doing so.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use super::{Command, Dispatch, Graph, Launch, Node, Piece, Range, Shader};
+use super::{Command, Dispatch, Dispatches, Extras, Graph, Launch, Node, Piece, Range, RangeAccess, Shader};
 use crate::error::{Error, Result};
 use crate::tuning::Tuning;
 
@@ -24,6 +25,7 @@ pub(crate) struct Values {
     pub ranges: Vec<Option<Range>>,
     pub push: Vec<u32>,
     pub options: Vec<bool>,
+    pub extras: Option<Arc<Extras>>,
 }
 
 /// A shader that is generated at run time.
@@ -75,13 +77,23 @@ impl Graph {
         }
         self.check_dispatches(dispatches.len() as u64)?;
         self.dispatches += dispatches.len();
+        let dispatches = Dispatches { shader, dispatches };
+        self.add_node(name, dispatches.accesses(), Command::Shader(dispatches));
+        Ok(())
+    }
+
+    /// Adds a node of the host's own commands.
+    pub(crate) fn add_raw(&mut self, accesses: Vec<RangeAccess>, commands: Arc<dyn Any + Send + Sync>) {
+        self.add_node("raw", accesses, Command::Raw(commands));
+    }
+
+    fn add_node(&mut self, name: &str, accesses: Vec<RangeAccess>, command: Command) {
         if self.open.is_empty() {
             // `Operation::add_to` was called directly, and every node's time must go to an operation.
             self.operations.push(name.to_owned());
         }
-        let (command, operation) = (Command { shader, dispatches }, self.operations.len() - 1);
-        self.nodes.push(Node { label: self.path(name), operation, accesses: command.accesses(), command });
-        Ok(())
+        let (operation, keeps_order) = (self.operations.len() - 1, matches!(command, Command::Raw(_)));
+        self.nodes.push(Node { label: self.path(name), operation, accesses, keeps_order, command });
     }
 
     /// Checks that the graph has room for `more` dispatches, before any time goes into making them.

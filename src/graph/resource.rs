@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Pod;
 
-use super::{Elements, Explain, Graph, View};
+use super::{Elements, Explain, Graph, ImageInfo, View};
 use crate::error::{Error, Result};
 
 /// Every transient and parameter starts at a multiple of this, which suits any descriptor.
@@ -83,6 +83,8 @@ pub(crate) enum ResourceKind {
         /// A `Buffer<u8>` that every job starts out bound to. The graph only keeps it alive.
         preset: Option<Arc<dyn Any + Send + Sync>>,
     },
+    /// Imported too.
+    Image(ImageInfo),
     Transient(Clearing),
     Parameter {
         /// The value, if it needs no `set`.

@@ -74,7 +74,7 @@ impl Graph {
         written.into_iter().try_for_each(|(stand_in, own)| self.copy_words(stand_in, own))
     }
 
-    fn copy_words(&mut self, source: Range, target: Range) -> Result<()> {
+    pub(crate) fn copy_words(&mut self, source: Range, target: Range) -> Result<()> {
         let [source, target] = [source, target].map(|range| Elements::of(range, 4));
         self.copy_elements(&source, &target, Extent { len: source.len(), limit: None }, None)
     }

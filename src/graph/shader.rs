@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::{Module, Use};
 use crate::abi::LIMIT_BINDING;
+use crate::capabilities::Capabilities;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Code {
@@ -27,6 +29,8 @@ type Compiled = Result<Vec<u32>, String>;
 /// Generated source, which identifies it, and what its generator does with the compiler's result.
 pub(crate) struct Glsl {
     pub source: String,
+    /// The files that a kernel includes, by name. Other sources include `glsl/`.
+    pub files: Vec<(String, String)>,
     /// Only a kernel has one.
     finish: Option<Box<Finish>>,
 }
@@ -35,12 +39,16 @@ type Finish = dyn Fn(&str, Compiled) -> Compiled + Send + Sync;
 
 impl Glsl {
     pub fn own(source: String) -> Code {
-        Code::Glsl(Arc::new(Self { source, finish: None }))
+        Code::Glsl(Arc::new(Self { source, files: Vec::new(), finish: None }))
     }
 
     /// `finish` is given the source too. It may refuse or change the module, or explain the log.
-    pub fn kernel(source: String, finish: impl Fn(&str, Compiled) -> Compiled + Send + Sync + 'static) -> Code {
-        Code::Glsl(Arc::new(Self { source, finish: Some(Box::new(finish)) }))
+    pub fn kernel(
+        source: String,
+        files: Vec<(String, String)>,
+        finish: impl Fn(&str, Compiled) -> Compiled + Send + Sync + 'static,
+    ) -> Code {
+        Code::Glsl(Arc::new(Self { source, files, finish: Some(Box::new(finish)) }))
     }
 
     pub fn is_kernel(&self) -> bool {
@@ -58,7 +66,7 @@ impl Glsl {
 
 impl PartialEq for Glsl {
     fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
+        (&self.source, &self.files) == (&other.source, &other.files)
     }
 }
 
@@ -118,10 +126,34 @@ impl Slot {
     pub const fn new(binding: u32, access: Access) -> Self {
         Self { set: 0, binding, access }
     }
+}
 
-    pub fn same_binding(&self, other: &Self) -> bool {
-        (self.set, self.binding) == (other.set, other.binding)
+/// The kind of an image's descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ImageAccess {
+    /// The image with its sampler.
+    Combined,
+    Sampled,
+    Sampler,
+    Stored(Access),
+}
+
+impl ImageAccess {
+    pub fn writes(self) -> bool {
+        self.uses().writes()
     }
+
+    pub fn uses(self) -> Use {
+        if let Self::Stored(access) = self { access.uses() } else { Use::COMPUTE_READ }
+    }
+}
+
+/// One of a shader's bindings of an image or a sampler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ImageSlot {
+    pub set: u32,
+    pub binding: u32,
+    pub access: ImageAccess,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,11 +161,38 @@ pub(crate) struct Shader {
     pub code: Code,
     /// Every binding that the code mentions, even where a constant or an option switches it off.
     pub slots: Vec<Slot>,
+    pub images: Vec<ImageSlot>,
     /// Specialization constants, as `(id, bits)`, in order so that equal sets compare equal.
     pub constants: Vec<(u32, u32)>,
 }
 
 impl Shader {
+    /// The descriptor sets from 0 up to the highest that it uses.
+    pub fn sets(&self) -> u64 {
+        let sets = self.slots.iter().map(|slot| slot.set).chain(self.images.iter().map(|slot| slot.set));
+        sets.max().map_or(0, |last| u64::from(last) + 1)
+    }
+
+    pub fn check_images(&self, capabilities: &Capabilities) -> Result<()> {
+        let count = |is_one: fn(ImageAccess) -> bool| self.images.iter().filter(|slot| is_one(slot.access)).count();
+        let demands = [
+            (
+                "sampled images",
+                count(|own| matches!(own, ImageAccess::Combined | ImageAccess::Sampled)),
+                capabilities.sampled_images,
+            ),
+            (
+                "samplers",
+                count(|own| matches!(own, ImageAccess::Combined | ImageAccess::Sampler)),
+                capabilities.sampled_images,
+            ),
+            ("storage images", count(|own| matches!(own, ImageAccess::Stored(_))), capabilities.storage_images),
+        ];
+        demands.into_iter().find(|demand| demand.1 > demand.2 as usize).map_or(Ok(()), |(what, needed, limit)| {
+            Err(Error::too_large(format!("the shader needs {needed} {what}, but the device allows {limit}")))
+        })
+    }
+
     /// Whether it follows `glsl/lib/binding.glsl`.
     pub fn takes_shifts(&self) -> bool {
         !matches!(self.code, Code::Spirv { .. })

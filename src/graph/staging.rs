@@ -3,6 +3,9 @@
 use super::{Clearing, Elements, Extent, Graph, Range};
 use crate::error::{Error, Result};
 
+/// What messages call a view whose address a shader finds in its data.
+pub(crate) const REACHED: &str = "a view that is also reached";
+
 /// The elements of an output that an operation writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Written {
@@ -22,6 +25,19 @@ impl Elements {
         self.ranges().next()
     }
 
+    /// For code of a user's, which is given all of a limited view: checks that its count lies in one of the `others`.
+    pub fn check_count_is_among<'a>(&self, name: &str, others: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let Some(count) = self.limit else { return Ok(()) };
+        let holds =
+            |range: Range| range.resource == count.resource && (range.offset..range.end()).contains(&count.offset);
+        if others.into_iter().flat_map(Self::ranges).any(holds) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "{name:?} has a GPU-side length, which your code is not given; state View::limit too"
+        )))
+    }
+
     /// Whether `output` starts with these very elements.
     pub fn is_replaced_by(&self, output: &Self) -> bool {
         self.len() > 0 && output.len() >= self.len() && output.part(0, self.len()).spans == self.spans
@@ -39,6 +55,26 @@ impl Graph {
             "{name:?} has {} elements of {bytes} bytes, but must fit one descriptor, which holds {most}",
             view.len()
         )))
+    }
+
+    /// The bytes of a view that has one address, or one buffer and offset. `None` if it is empty.
+    pub(crate) fn contiguous(&self, name: &str, view: &Elements) -> Result<Option<Range>> {
+        let problem = if view.is_chunked() {
+            format!("it has {} chunks; copy it to a transient", view.spans.len())
+        } else if view.whole().is_some_and(|range| self.crosses_seam(&range)) {
+            format!("its transient is larger than one buffer, which holds {} bytes", self.capabilities.buffer_bytes)
+        } else {
+            return Ok(view.whole());
+        };
+        Err(Error::invalid(format!("{name:?} must lie in one place, but {problem}")))
+    }
+
+    /// Checks a view that is reached by address. If that is passed, the view has a `name`, and must have only one.
+    pub(crate) fn check_addressed(&self, name: Option<&str>, view: &Elements) -> Result<()> {
+        match name {
+            Some(name) => self.contiguous(name, view).map(drop),
+            None => view.ranges().try_for_each(|range| self.contiguous(REACHED, &Elements::of(range, 4)).map(drop)),
+        }
     }
 
     /// Scratch for `len` elements like those of `view`.

@@ -1,11 +1,11 @@
-//! The ways in which a buffer can be used, which is what barriers are made of.
+//! The ways in which a buffer or an image can be used, which is what barriers are made of.
 
 use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
 
 use crate::usage::BufferUsage;
 
-/// A set of ways in which a buffer is used, for [`Graph::declare_use`](crate::Graph::declare_use).
+/// A set of ways in which a buffer or an image is used, for [`Graph::declare_use`](crate::Graph::declare_use).
 /// Combine them with `|`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Use(u32);
@@ -20,7 +20,7 @@ macro_rules! uses {
 }
 
 uses! {
-    /// Read as a storage buffer by a compute shader.
+    /// Read as a storage buffer, by address or as an image by a compute shader.
     COMPUTE_READ = 0, "compute read";
     /// Written by a compute shader.
     COMPUTE_WRITE = 1, "compute write";
@@ -32,11 +32,11 @@ uses! {
     VERTEX_INPUT = 4, "vertex input";
     /// Read as indices.
     INDEX_INPUT = 5, "index input";
-    /// Read as a storage or uniform buffer by a vertex shader.
+    /// Read in any way by a vertex shader.
     VERTEX_SHADER_READ = 6, "vertex shader read";
     /// Written by a vertex shader.
     VERTEX_SHADER_WRITE = 7, "vertex shader write";
-    /// Read as a storage or uniform buffer by a fragment shader.
+    /// Read in any way by a fragment shader.
     FRAGMENT_SHADER_READ = 8, "fragment shader read";
     /// Written by a fragment shader.
     FRAGMENT_SHADER_WRITE = 9, "fragment shader write";
@@ -52,6 +52,14 @@ uses! {
     DEVICE_READ = 14, "device read";
     /// Written by any command at all.
     DEVICE_WRITE = 15, "device write";
+    /// Loaded or blended as a colour attachment.
+    COLOR_ATTACHMENT_READ = 16, "color attachment read";
+    /// Cleared, drawn, stored or resolved to as a colour attachment. Depth is resolved in this way too.
+    COLOR_ATTACHMENT_WRITE = 17, "color attachment write";
+    /// Loaded or tested as a depth or stencil attachment.
+    DEPTH_ATTACHMENT_READ = 18, "depth attachment read";
+    /// Cleared, drawn or stored to as a depth or stencil attachment.
+    DEPTH_ATTACHMENT_WRITE = 19, "depth attachment write";
 }
 
 impl Use {
@@ -60,6 +68,10 @@ impl Use {
     pub const NONE: Self = Self(0);
     /// Read and written by compute shaders.
     pub const COMPUTE: Self = Self::COMPUTE_READ.union(Self::COMPUTE_WRITE);
+    /// Read and written as a colour attachment.
+    pub const COLOR_ATTACHMENT: Self = Self::COLOR_ATTACHMENT_READ.union(Self::COLOR_ATTACHMENT_WRITE);
+    /// Read and written as a depth or stencil attachment.
+    pub const DEPTH_ATTACHMENT: Self = Self::DEPTH_ATTACHMENT_READ.union(Self::DEPTH_ATTACHMENT_WRITE);
     /// Any use, on the device or by the host.
     pub const ANY: Self = Self::DEVICE_READ.union(Self::DEVICE_WRITE).union(Self::HOST_READ).union(Self::HOST_WRITE);
 
@@ -69,11 +81,16 @@ impl Use {
         .union(Self::VERTEX_SHADER_READ)
         .union(Self::VERTEX_SHADER_WRITE)
         .union(Self::FRAGMENT_SHADER_READ)
-        .union(Self::FRAGMENT_SHADER_WRITE);
+        .union(Self::FRAGMENT_SHADER_WRITE)
+        .union(Self::COLOR_ATTACHMENT)
+        .union(Self::DEPTH_ATTACHMENT);
+    pub(crate) const HOST: Self = Self::HOST_READ.union(Self::HOST_WRITE);
     /// The uses by which a queue writes.
     pub(crate) const WRITES: Self = Self::COMPUTE_WRITE
         .union(Self::VERTEX_SHADER_WRITE)
         .union(Self::FRAGMENT_SHADER_WRITE)
+        .union(Self::COLOR_ATTACHMENT_WRITE)
+        .union(Self::DEPTH_ATTACHMENT_WRITE)
         .union(Self::TRANSFER_WRITE)
         .union(Self::DEVICE_WRITE);
 
@@ -104,9 +121,13 @@ impl Use {
     /// What a buffer must have been created with, to be used by a node in these ways.
     pub(crate) fn usage(self) -> BufferUsage {
         [
-            (Self::COMPUTE, BufferUsage::STORAGE),
+            (Self::COMPUTE | Self::VERTEX_SHADER_WRITE | Self::FRAGMENT_SHADER_WRITE, BufferUsage::STORAGE),
             (Self::COMPUTE_UNIFORM, BufferUsage::UNIFORM),
             (Self::INDIRECT_COMMAND, BufferUsage::INDIRECT),
+            (Self::VERTEX_INPUT, BufferUsage::VERTEX),
+            (Self::INDEX_INPUT, BufferUsage::INDEX),
+            (Self::TRANSFER_READ, BufferUsage::TRANSFER_SOURCE),
+            (Self::TRANSFER_WRITE, BufferUsage::TRANSFER_TARGET),
         ]
         .into_iter()
         .filter(|(which, _)| !self.only(*which).is_empty())

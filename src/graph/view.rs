@@ -92,6 +92,11 @@ impl<T: Pod> View<T> {
         self.elements.limited_by(&count.into().elements).map(Self::from_elements)
     }
 
+    /// The count that it is [limited by](Self::limited_by), if any. That may be more than [`len`](Self::len).
+    pub fn limit(&self) -> Option<View<u32>> {
+        self.elements.limit.map(View::of_words)
+    }
+
     /// The same bytes as elements of another type. To convert values, use [`Table::cast`](crate::Table::cast).
     ///
     /// # Errors

@@ -1,12 +1,19 @@
 //! Adds to the compiler's log what to do about the mistakes that a kernel's own rules invite.
 
-use super::argument::{Mode, Role};
+use super::argument::{ImageArgument, Mode, Role};
 use super::arrays;
 use super::names::PRIVATE_PREFIX;
 use super::text;
+use crate::graph::{Access, ImageAccess};
 
 /// `arguments` are names with their roles, and `texts` the user's, each after what the log calls it.
-pub(super) fn explained(log: &str, source: &str, arguments: &[(String, Role)], texts: &[(&str, String)]) -> String {
+pub(super) fn explained(
+    log: &str,
+    source: &str,
+    arguments: &[(String, Role)],
+    images: &[ImageArgument],
+    texts: &[(String, String)],
+) -> String {
     if let Some(character) = texts.iter().find_map(|(what, text)| text::foreign_character(what, text)) {
         return character;
     }
@@ -14,7 +21,9 @@ pub(super) fn explained(log: &str, source: &str, arguments: &[(String, Role)], t
         return format!("the GLSL compiler keeps the name {name:?} for itself; rename that argument");
     }
     let mut log = log.replace(&format!("{PRIVATE_PREFIX}{}", text::LENGTH), text::LENGTH);
-    if let Some(advice) = log.lines().find_map(|line| advice_for(line, arguments)) {
+    if let Some(advice) =
+        log.lines().find_map(|line| advice_for(line, arguments).or_else(|| advice_for_image(line, images)))
+    {
         log += &format!("\nhelp: {advice}");
     }
     log
@@ -51,7 +60,7 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
                     format!("{name} is an input; to write it, pass it with update_array or output_array")
                 }
                 Role::Array(_) => format!(
-                    "{name}_set takes one index or one coordinate, and then an element; only u32 and i32 have atomics"
+                    "{name}_set takes one index or one coordinate, and then an element; only u32 and i32 have atomics, also as fields: {name}_FIELD_add"
                 ),
                 _ => format!("{name} is no array; pass it with input_array, output_array or update_array"),
             }),
@@ -61,4 +70,19 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
             _ => None,
         }
     })
+}
+
+fn advice_for_image(line: &str, images: &[ImageArgument]) -> Option<String> {
+    let quoted = line.split_once("error: '")?.1.split('\'').next()?;
+    let is_named = |image: &&ImageArgument| {
+        quoted.strip_prefix(&image.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    };
+    let ImageArgument { name, view, access } = images.iter().find(is_named)?;
+    let has = match access {
+        ImageAccess::Stored(Access::Read) => format!("an input_image, read as {name}(at)"),
+        ImageAccess::Stored(Access::Write) => format!("an output_image, written as {name}_set(at, texel)"),
+        ImageAccess::Stored(_) => format!("an update_image, with {name}(at) and {name}_set(at, texel)"),
+        _ => format!("a sampled_image, read as {name}(at), {name}(at, level) or {name}_sample(uv)"),
+    };
+    Some(format!("{name} is {has}, where `at` has integers; it is {}", view.info()))
 }

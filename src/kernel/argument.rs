@@ -4,7 +4,7 @@ use super::element::{Struct, Type, Word};
 use super::shape::Sides;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
-use crate::graph::Elements;
+use crate::graph::{Access, Elements, ImageAccess, ImageView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mode {
@@ -45,6 +45,22 @@ pub(super) struct Argument {
     pub view: Elements,
     /// An array's own.
     pub shape: Option<Sides>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ImageArgument {
+    pub name: String,
+    pub view: ImageView,
+    pub access: ImageAccess,
+}
+
+/// A view that is reached by address.
+#[derive(Clone, Debug)]
+pub(super) struct Reached {
+    /// `None` if the GLSL finds the address in its data.
+    pub name: Option<String>,
+    pub view: Elements,
+    pub access: Access,
 }
 
 /// The structs that the arguments mention, each after those that it needs.

@@ -3,12 +3,12 @@
 use super::argument::{Argument, Mode};
 use super::cells::Transfer;
 use super::element::{Type, Word};
-use super::interface::{Pointee, Size};
+use super::interface::{Binding, Pointee};
 use super::source::Source;
 use crate::graph::Access;
 
 /// Each atomic's suffix, its GLSL function and its operands.
-const ATOMICS: [(&str, &str, &[&str]); 8] = [
+pub(super) const ATOMICS: [(&str, &str, &[&str]); 8] = [
     ("add", "atomicAdd", &["$value"]),
     ("min", "atomicMin", &["$value"]),
     ("max", "atomicMax", &["$value"]),
@@ -25,12 +25,31 @@ pub(super) fn suffixes(mode: Mode) -> impl Iterator<Item = &'static str> {
     ["len", "shape"].into_iter().chain(writers.filter(move |_| mode.writes()))
 }
 
-pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode) {
+/// A struct's integer field: its path with an underscore before each name, its word, and its type.
+type Field = (String, usize, Word);
+
+fn integer_fields(of: &Type, path: &str, first: usize, fields: &mut Vec<Field>) {
+    let Type::Struct(of) = of else { return };
+    for field in &of.fields {
+        let (path, word) = (format!("{path}_{}", field.name.trim_start_matches('_')), first + field.offset / 4);
+        match field.of {
+            Type::Word(kind @ (Word::U32 | Word::I32)) => fields.push((path, word, kind)),
+            ref nested => integer_fields(nested, &path, word, fields),
+        }
+    }
+}
+
+/// A field gets its accessors only if the user's text `may_name` one, since there could be thousands.
+pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode, may_name: &dyn Fn(&str) -> bool) {
+    let mut fields = Vec::new();
+    integer_fields(&argument.of, "", 0, &mut fields);
+    let is_named = |path: &str| suffixes(mode).any(|suffix| may_name(&format!("{}{path}_{suffix}", argument.name)));
+    fields.retain(|field| mode.writes() && is_named(&field.0));
     let (view, words) = (&argument.view, argument.of.words());
     let has_atomics = mode.writes() && matches!(argument.of, Type::Word(Word::U32 | Word::I32));
     let access = match mode {
         Mode::Input => Access::Read,
-        Mode::Output if !has_atomics => Access::Write,
+        Mode::Output if !has_atomics && fields.is_empty() => Access::Write,
         _ => Access::Update,
     };
     let whole = Pointee::Whole(view.range(0, view.len()));
@@ -49,8 +68,9 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         };
         load = format!("$words[0] = uint({word});");
         store = format!("{word} = {}($words[0]);", argument.of.glsl());
-        array.add_atomics(&word);
+        array.add_atomics("", &argument.of.glsl(), &word);
     }
+    fields.iter().for_each(|field| array.add_field(binding, field));
     if mode.reads() {
         array.add_read(&load);
     }
@@ -68,11 +88,7 @@ struct Array<'a> {
 impl Array<'_> {
     fn add_sizes(&mut self) {
         let Self { source, id, argument: Argument { name, view, shape, .. } } = self;
-        let mut len = source.interface.size(Size::Fixed(view.len()));
-        if view.limit.is_some() {
-            let count = source.interface.buffer(Access::Read, Pointee::Whole(view.limit), 1);
-            len = format!("min({len}, {})", count.word("0u"));
-        }
+        let len = source.live_len(view);
         let shape = shape.map_or("$grid".to_owned(), |shape| source.interface.sizes(shape.sides));
         source.text.machinery += &format!("uint $len_{id};\nuvec3 $shape_{id};\n");
         source.text.prologue += &format!("    $len_{id} = {len};\n    $shape_{id} = {shape};\n");
@@ -87,28 +103,39 @@ impl Array<'_> {
             of.words(),
             of.zero_words()
         );
-        self.accessor(&of.glsl(), "", &[], &code);
+        self.accessor(&of.glsl(), "", ("", &[]), &code);
     }
 
     fn add_write(&mut self, store: &str) {
         let (id, words) = (self.id, self.argument.of.words());
         let code = format!("uint[{words}] $words = $encode_{id}($value);\n    if ($at < $len_{id}) {{ {store} }}");
-        self.accessor("void", "_set", &["$value"], &code);
+        self.accessor("void", "_set", (&self.argument.of.glsl(), &["$value"]), &code);
     }
 
-    fn add_atomics(&mut self, word: &str) {
-        let (id, glsl_type) = (self.id, self.argument.of.glsl());
+    fn add_field(&mut self, binding: Binding, (path, word, kind): &Field) {
+        let (id, glsl_type, index) =
+            (self.id, Type::Word(*kind).glsl(), format!("$at * {}u + {word}u", self.argument.of.words()));
+        let word =
+            if *kind == Word::I32 { self.source.interface.signed_word(binding, &index) } else { binding.word(&index) };
+        let store = format!("if ($at < $len_{id}) {word} = $value;");
+        self.accessor("void", &format!("{path}_set"), (&glsl_type, &["$value"]), &store);
+        self.add_atomics(path, &glsl_type, &word);
+    }
+
+    /// For the element, or for the field at `path`.
+    fn add_atomics(&mut self, path: &str, glsl_type: &str, word: &str) {
+        let id = self.id;
         for (suffix, function, operands) in ATOMICS {
             let call = format!("{function}({word}, {})", operands.join(", "));
             let code = format!("{glsl_type} $old = 0;\n    if ($at < $len_{id}) $old = {call};\n    return $old;");
-            self.accessor(&glsl_type, &format!("_{suffix}"), operands, &code);
+            self.accessor(glsl_type, &format!("{path}_{suffix}"), (glsl_type, operands), &code);
         }
     }
 
-    /// Defines a private function of the index `$at` and `operands`, and the user's three
+    /// Defines a private function of the index `$at` and `operands` of one type, and the user's three
     /// overloads of it: for an index, and for 2D and 3D coordinates.
-    fn accessor(&mut self, returns: &str, suffix: &str, operands: &[&str], code: &str) {
-        let (id, name, glsl_type) = (self.id, &self.argument.name, self.argument.of.glsl());
+    fn accessor(&mut self, returns: &str, suffix: &str, (glsl_type, operands): (&str, &[&str]), code: &str) {
+        let (id, name) = (self.id, &self.argument.name);
         let typed: String = operands.iter().map(|operand| format!(", {glsl_type} {operand}")).collect();
         let passed: String = operands.iter().map(|operand| format!(", {operand}")).collect();
         let private = format!("$array_{id}{suffix}");

@@ -3,7 +3,9 @@
 //! All machinery comes before the first name of the user's, which may hide a built-in function,
 //! and the user's text comes last, so that its macros and stray braces can break only itself.
 
-use super::argument::{self, Argument, Role};
+use std::collections::HashSet;
+
+use super::argument::{self, Argument, Reached, Role};
 use super::element::{Type, Word};
 use super::grid::Kernel;
 use super::interface::{Binding, Interface, Pointee, Size};
@@ -11,7 +13,7 @@ use super::names::PRIVATE_PREFIX;
 use super::shape::Sides;
 use super::source::{Source, Text};
 use super::tile::Tile;
-use super::{arrays, cells, text};
+use super::{arrays, cells, images, includes, text};
 use crate::graph::{Access, Extent, Range, STATUS_WORDS};
 
 const HEADER: &str = "#version 450
@@ -66,7 +68,7 @@ pub(super) enum Alarm {
     InPlaceOfCount,
 }
 
-/// The source, which no size and no name of a graph, kernel or resource affects, and what it takes.
+/// The source, which no size and no name of a graph, kernel or resource affects, the files that it includes, and what it takes.
 pub(super) fn source(
     kernel: &Kernel,
     arguments: &[Argument],
@@ -74,7 +76,7 @@ pub(super) fn source(
     extent: Extent,
     tile: Tile,
     alarm: Alarm,
-) -> (String, Interface) {
+) -> (String, Vec<(String, String)>, Interface) {
     let shares = matches!(alarm, Alarm::InPlaceOfCount);
     let (interface, limit) = Interface::new(if shares { Access::Update } else { Access::Read });
     let mut source = Source::new(interface, tile);
@@ -84,14 +86,21 @@ pub(super) fn source(
         extent,
         kernel.constant_grid,
     );
+    source.addresses(&kernel.reached);
+    (0..).zip(&kernel.images).for_each(|(id, image)| images::add(&mut source, id, image));
+    let texts = kernel.texts();
+    let words: HashSet<_> = texts.iter().flat_map(|(_, own)| text::tokens(own)).map(|(_, token)| token).collect();
+    let joins_words = texts.iter().any(|(_, own)| text::joins_words(own));
     // glslang crashes on a specialization constant in a label, and SwiftShader on a zeroed array that one sizes.
-    let names_a_case = kernel.texts().iter().any(|(_, own)| text::may_name_a_case(own));
-    let are_literal = names_a_case || text::may_size_a_global(&kernel.functions);
+    let names_a_case = texts.iter().any(|(_, own)| text::may_name_a_case(own));
+    let are_literal = names_a_case || texts.iter().any(|(what, own)| *what != "body" && text::may_size_a_global(own));
     for (id, argument) in arguments.iter().enumerate() {
         source.text.machinery += &argument.of.codec(id);
         match &argument.role {
             Role::Cell(mode) => cells::add(&mut source, id, argument, *mode),
-            Role::Array(mode) => arrays::add(&mut source, id, argument, *mode),
+            Role::Array(mode) => {
+                arrays::add(&mut source, id, argument, *mode, &|name| joins_words || words.contains(name))
+            }
             Role::Parameter => source.parameter(id, argument),
             Role::Constant(words) => source.constant(id, argument, words, are_literal),
         }
@@ -107,7 +116,10 @@ pub(super) fn source(
     let structs = argument::structs(arguments);
     let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel);
     let has_length = structs.iter().flat_map(|of| &of.fields).any(|field| field.name == text::LENGTH);
-    (if has_length { text::with_length_renamed(&whole) } else { whole }, source.interface)
+    let renamed = |own: String| if has_length { text::with_length_renamed(&own) } else { own };
+    let files =
+        kernel.files.iter().enumerate().map(|(nth, (name, own))| (name.clone(), renamed(includes::guarded(nth, own))));
+    (renamed(whole), files.collect(), source.interface)
 }
 
 impl Source {
@@ -153,6 +165,25 @@ impl Source {
         );
     }
 
+    fn addresses(&mut self, reached: &[Reached]) {
+        if !reached.is_empty() {
+            self.text.extensions +=
+                "#extension GL_EXT_buffer_reference : require\n#extension GL_EXT_buffer_reference_uvec2 : require\n";
+        }
+        reached.iter().for_each(|own| self.interface.reach(&own.view, own.access));
+        let named = || reached.iter().filter_map(|own| Some((own.name.as_ref()?, &own.view)));
+        for (name, view) in named() {
+            let address = self.interface.address(view);
+            self.variable("uvec2", name, &address);
+        }
+        for (id, (name, view)) in named().enumerate() {
+            let len = self.live_len(view);
+            self.text.machinery += &format!("uint $reach_{id};\n");
+            self.text.prologue += &format!("    $reach_{id} = {len};\n");
+            self.text.public += &format!("uint {name}_len() {{ return $reach_{id}; }}\n");
+        }
+    }
+
     fn parameter(&mut self, id: usize, argument: &Argument) {
         let binding = self.interface.buffer(Access::Read, Pointee::Whole(argument.view.range(0, 1)), 1);
         let words: Vec<_> = (0..argument.of.words()).map(|word| binding.word(&format!("{word}u"))).collect();
@@ -180,14 +211,15 @@ impl Source {
     }
 
     fn assemble(&self, structs: &str, kernel: &Kernel) -> String {
-        let (declarations, Text { machinery, public, enter, leave, .. }) = (self.interface.declarations(), &self.text);
+        let (declarations, Text { extensions, machinery, public, enter, leave, .. }) =
+            (self.interface.declarations(), &self.text);
         let (layout, main) = (self.tile.declarations(), self.main());
         let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =
             self.text.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();
         let (names, signature) = (names.join(", "), format!("void {PRIVATE_PREFIX}body({})", typed.join(", ")));
         let generated = format!(
-            "{HEADER}{layout}{declarations}{COMMON}{structs}{machinery}{main}{public}{signature};\n\
+            "{HEADER}{extensions}{layout}{declarations}{COMMON}{structs}{machinery}{main}{public}{signature};\n\
              void $run_cell(uint $slot) {{\n    $zero_globals();\n{enter}    $start_cell();\n    $body({names});\n{leave}}}\n"
         );
         format!(

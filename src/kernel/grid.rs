@@ -1,10 +1,16 @@
 //! [`Kernel`].
 
-use super::argument::{Argument, Mode, Role};
+use std::io;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::argument::{Argument, ImageArgument, Mode, Reached, Role};
 use super::element::{Element, Type, Word};
+use super::includes::Resolver;
 use super::shape::Shape;
 use super::text;
-use crate::graph::{Elements, Flags, View};
+use crate::graph::{Access, Elements, Flags, ImageAccess, ImageView, View};
 
 /// A few lines of GLSL that run once for each cell of a 1D, 2D or 3D grid.
 ///
@@ -42,7 +48,7 @@ use crate::graph::{Elements, Flags, View};
 /// # Errors
 /// [`Graph::add`](crate::Graph::add) refuses a bad name, a view that is too short, an array beyond one descriptor,
 /// and a grid of more than 2³² − 1 cells. [`Program::new`](crate::Program::new) compiles the GLSL,
-/// which needs the `shaderc` feature, and reports mistakes by their line in the body or the functions.
+/// which needs the `shaderc` feature or a [`Bundle`](crate::Bundle), and reports mistakes by their line in the body or the functions.
 #[derive(Clone, Debug)]
 #[must_use = "a kernel does nothing until it is added to a graph"]
 pub struct Kernel {
@@ -52,7 +58,12 @@ pub struct Kernel {
     pub(super) count: Option<Elements>,
     pub(super) body: String,
     pub(super) functions: String,
+    pub(super) resolver: Option<Resolver>,
+    /// What the texts include, once the kernel is being added.
+    pub(super) files: Vec<(String, String)>,
     pub(super) arguments: Vec<Argument>,
+    pub(super) images: Vec<ImageArgument>,
+    pub(super) reached: Vec<Reached>,
     pub(super) channels: Vec<(String, usize)>,
     pub(super) shapes: Vec<(String, Shape)>,
 }
@@ -67,7 +78,11 @@ impl Kernel {
             count: None,
             body: text::cleaned(body).to_owned(),
             functions: String::new(),
+            resolver: None,
+            files: Vec::new(),
             arguments: Vec::new(),
+            images: Vec::new(),
+            reached: Vec::new(),
             channels: Vec::new(),
             shapes: Vec::new(),
         }
@@ -81,6 +96,18 @@ impl Kernel {
         }
         self.functions += text::cleaned(glsl);
         self
+    }
+
+    /// Lets the GLSL `#include` the files that `resolve` gives by name, as strings or bytes. They are read when the kernel is
+    /// added. A name is tried beside the file that includes it, and if that is [not found](io::ErrorKind::NotFound), as it stands.
+    ///
+    /// ```no_run
+    /// let kernel = ashsift::Kernel::new("shade", 100, "color = lit(normal);")
+    ///     .functions(r#"#include "lighting.glsl""#)
+    ///     .includes(|name| std::fs::read(format!("shaders/{name}")));
+    /// ```
+    pub fn includes<T: Into<Vec<u8>>>(self, resolve: impl Fn(&str) -> io::Result<T> + Send + Sync + 'static) -> Self {
+        Self { resolver: Some(Resolver(Arc::new(move |name| resolve(name).map(Into::into)))), ..self }
     }
 
     /// A variable that holds the cell's own element of `view`.
@@ -123,6 +150,7 @@ impl Kernel {
     ///
     /// For `u32` and `i32` there are atomics, which return the old value: `name_add(at, value)`,
     /// `_min`, `_max`, `_and`, `_or`, `_xor`, `_exchange` and `_compare_exchange(at, expected, value)`.
+    /// Such a field of a struct has them too, and `_set`: `name_field_add(at, value)`.
     pub fn output_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
         self.view(name, Role::Array(Mode::Output), view.into())
     }
@@ -131,6 +159,65 @@ impl Kernel {
     /// cell may read an element that another one writes, except through the atomics.
     pub fn update_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
         self.view(name, Role::Array(Mode::Update), view.into())
+    }
+
+    /// An image, or one of its levels, that is read through its sampler.
+    ///
+    /// | GLSL | Gives |
+    /// |---|---|
+    /// | `name(at)`, `name(at, level)` | a texel, or zero if out of range. In an image of several samples, `level` is the sample. |
+    /// | `name_sample(uv)`, `name_sample(uv, level)` | a filtered value |
+    /// | `name_size()`, `name_size(level)`, `name_levels()`, `name_samples()` | its sizes |
+    /// | `name_sampler` | the `sampler2D` or its like, for `textureGather` and GLSL's other functions |
+    ///
+    /// A texel has the format's channels, so one of `R32Float` or of depth is a `float`. `at` and `uv` have two
+    /// coordinates, or three in an array or a 3D image.
+    pub fn sampled_image(self, name: &str, view: impl Into<ImageView>) -> Self {
+        self.image(name, ImageAccess::Combined, view.into())
+    }
+
+    /// One level of a storage image, read as `name(at)`, with the size `name_size()`. A read out of range gives zero.
+    pub fn input_image(self, name: &str, view: impl Into<ImageView>) -> Self {
+        self.image(name, ImageAccess::Stored(Access::Read), view.into())
+    }
+
+    /// One level of a storage image, written with `name_set(at, texel)`. A write out of range is dropped. `R32Uint` and
+    /// `R32Sint` have an [array's atomics](Self::output_array).
+    pub fn output_image(self, name: &str, view: impl Into<ImageView>) -> Self {
+        self.image(name, ImageAccess::Stored(Access::Write), view.into())
+    }
+
+    /// One that is both [read](Self::input_image) and [written](Self::output_image). No cell may read a texel that
+    /// another one writes, except through the atomics.
+    pub fn update_image(self, name: &str, view: impl Into<ImageView>) -> Self {
+        self.image(name, ImageAccess::Stored(Access::Update), view.into())
+    }
+
+    /// A `uvec2` that holds the device address of `view`, which is only read. Convert it to a `buffer_reference` of your
+    /// own. Nothing checks what you reach through that, so heed `name_len()`. It needs
+    /// [`Features::DEVICE_ADDRESSES`](crate::Features::DEVICE_ADDRESSES), and a view that is not chunked.
+    pub fn input_address<T: Pod>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.reach(Some(name), Access::Read, view.into())
+    }
+
+    /// The [address](Self::input_address) of a view that is only written.
+    pub fn output_address<T: Pod>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.reach(Some(name), Access::Write, view.into())
+    }
+
+    /// The [address](Self::input_address) of a view that is read and written, or used with atomics.
+    pub fn update_address<T: Pod>(self, name: &str, view: impl Into<View<T>>) -> Self {
+        self.reach(Some(name), Access::Update, view.into())
+    }
+
+    /// Says that the GLSL reads `view` through an address that it finds in its data, so that the graph places the barriers.
+    pub fn also_reads<T: Pod>(self, view: impl Into<View<T>>) -> Self {
+        self.reach(None, Access::Read, view.into())
+    }
+
+    /// [Likewise](Self::also_reads) for a view that it writes, and may read.
+    pub fn also_writes<T: Pod>(self, view: impl Into<View<T>>) -> Self {
+        self.reach(None, Access::Update, view.into())
     }
 
     /// A variable that is the same in every cell and is read in each run: a
@@ -178,8 +265,19 @@ impl Kernel {
     }
 
     /// The user's GLSL, each part after what messages call it.
-    pub(super) fn texts(&self) -> [(&'static str, &str); 2] {
-        [("functions", &self.functions), ("body", &self.body)]
+    pub(super) fn texts(&self) -> Vec<(&str, &str)> {
+        let files = self.files.iter().map(|(name, text)| (name.as_str(), text.as_str()));
+        files.chain([("functions", self.functions.as_str()), ("body", &self.body)]).collect()
+    }
+
+    fn image(mut self, name: &str, access: ImageAccess, view: ImageView) -> Self {
+        self.images.push(ImageArgument { name: name.to_owned(), view, access });
+        self
+    }
+
+    fn reach<T>(mut self, name: Option<&str>, access: Access, view: View<T>) -> Self {
+        self.reached.push(Reached { name: name.map(str::to_owned), view: view.elements, access });
+        self
     }
 
     fn view<T: Element>(self, name: &str, role: Role, view: View<T>) -> Self {

@@ -3,9 +3,13 @@
 //! Asking for one returns the GLSL that reaches it, so source and dispatch cannot disagree. The
 //! declarations are made here rather than included from `glsl/`, whose names users must not meet.
 
+use std::sync::Arc;
+
 use crate::abi::{self, Common, FLOOR_BINDINGS, PUSH_WORDS};
 use crate::error::{Error, Result};
-use crate::graph::{Access, Code, Elements, Graph, Piece, Range, Shader, Slot, Values};
+use crate::graph::{
+    Access, Code, Elements, Extras, Graph, ImageAccess, ImageSlot, Piece, Pushed, Range, Shader, Slot, Values,
+};
 
 /// The sizes that the push constants have room for.
 const MOST_PUSHED: usize = PUSH_WORDS - Common::FIELDS.len() - abi::shift_words(FLOOR_BINDINGS);
@@ -72,6 +76,8 @@ pub(super) struct Interface {
     sizes: Vec<Size>,
     spill: Option<Binding>,
     constants: Vec<(u32, u32)>,
+    images: Vec<ImageSlot>,
+    extras: Arc<Extras>,
 }
 
 impl Interface {
@@ -113,9 +119,32 @@ impl Interface {
     /// Declares a written binding once more, and returns the `int` at `index`.
     pub fn signed_word(&mut self, binding: Binding, index: &str) -> String {
         let number = binding.number;
-        self.declarations +=
-            &format!("layout(binding = {number}) buffer $Ints_{number} {{ int $ints_{number}[]; }};\n");
+        let declaration = format!("layout(binding = {number}) buffer $Ints_{number} {{ int $ints_{number}[]; }};\n");
+        if !self.declarations.contains(&declaration) {
+            self.declarations += &declaration;
+        }
         format!("$ints_{number}[{} + {index}]", binding.shift())
+    }
+
+    /// Gives the binding, which its caller declares. Those of images follow all that buffers can have.
+    pub fn image(&mut self, access: ImageAccess, levels: Range) -> u32 {
+        let binding = (FLOOR_BINDINGS + self.images.len()) as u32;
+        self.images.push(ImageSlot { set: 0, binding, access });
+        Arc::make_mut(&mut self.extras).images.push(levels);
+        binding
+    }
+
+    /// Notes that `view` is reached by address.
+    pub fn reach(&mut self, view: &Elements, access: Access) {
+        Arc::make_mut(&mut self.extras).reached.extend(view.ranges().map(|range| (range, access)));
+    }
+
+    /// A `uvec2` in the push constants, for a view in one span. Ask for these before sizes use up the room.
+    pub fn address(&mut self, view: &Elements) -> String {
+        debug_assert!(self.sizes.len() + 2 <= MOST_PUSHED);
+        let word = Common::FIELDS.len() + self.sizes.len();
+        Arc::make_mut(&mut self.extras).pushed.extend(view.whole().map(|range| (word, Pushed::Address(range))));
+        format!("uvec2({}, {})", self.size(Size::Fixed(0)), self.size(Size::Fixed(0)))
     }
 
     /// A `uint`.
@@ -166,7 +195,7 @@ impl Interface {
             )));
         }
         let slots = self.buffers.iter().map(|buffer| buffer.0).collect();
-        Ok(Shader { code, slots, constants: self.constants.clone() })
+        Ok(Shader { code, slots, images: self.images.clone(), constants: self.constants.clone() })
     }
 
     /// Stores the sizes that are not pushed, as one element for each piece.
@@ -184,6 +213,11 @@ impl Interface {
             Pointee::Spill => Some(spilled.and_then(|rows| rows.range(piece.index as u32, 1))),
         });
         let pushed = (0..self.pushed()).map(|index| self.sizes.get(index).map_or(0, |size| size.of(piece)));
-        Values { ranges: ranges.collect(), push: pushed.collect(), options: Vec::new() }
+        Values {
+            ranges: ranges.collect(),
+            push: pushed.collect(),
+            options: Vec::new(),
+            extras: Some(self.extras.clone()),
+        }
     }
 }

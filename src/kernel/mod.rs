@@ -8,6 +8,8 @@ mod codec;
 mod element;
 mod generate;
 mod grid;
+mod images;
+mod includes;
 mod interface;
 mod module;
 mod names;
@@ -18,6 +20,8 @@ mod review;
 mod shape;
 mod source;
 mod spirv;
+mod spirv_images;
+mod spirv_node;
 pub(crate) mod text;
 mod tile;
 

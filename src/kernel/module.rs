@@ -16,7 +16,9 @@ const FREXP: u32 = GlslStd450Op::Frexp as u32;
 pub(super) enum Kind {
     Storage,
     Uniform,
-    /// An image, a sampler, or an array of descriptors.
+    /// An image, a sampler or both.
+    Image,
+    /// An array of descriptors, or an acceleration structure.
     Other,
 }
 
@@ -214,7 +216,10 @@ impl<'a> Module<'a> {
     }
 
     fn kind(&self, class: u32, block: u32) -> Kind {
+        let mut opaque =
+            [Op::TypeImage, Op::TypeSampledImage, Op::TypeSampler].into_iter().flat_map(|kind| self.all(kind));
         match StorageClass::from_u32(class) {
+            _ if opaque.any(|operands| operands.first() == Some(&block)) => Kind::Image,
             _ if !self.all(Op::TypeStruct).any(|operands| operands.first() == Some(&block)) => Kind::Other,
             Some(StorageClass::StorageBuffer) => Kind::Storage,
             // The form that storage buffers had before SPIR-V 1.3.
@@ -229,6 +234,8 @@ impl<'a> Module<'a> {
         let mut touched: HashMap<u32, Touched> = HashMap::new();
         // The variable that each derived pointer leads into.
         let mut roots = HashMap::new();
+        let is_opaque = |variable: &&[u32]| variable.get(2) == Some(&(StorageClass::UniformConstant as u32));
+        let opaque: HashSet<_> = self.all(Op::Variable).filter(is_opaque).map(|variable| variable[1]).collect();
         for (opcode, operands) in self.reached_from(functions) {
             let mut touch = |pointer: u32, read: bool, written: bool| {
                 let root = *roots.get(&pointer).unwrap_or(&pointer);
@@ -248,10 +255,17 @@ impl<'a> Module<'a> {
                     let root = touch(base, false, false);
                     roots.insert(result, root);
                 }
-                (Op::Load | Op::AtomicLoad, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
+                (Op::Load, &[_, handle, variable, ..]) if opaque.contains(&variable) => {
+                    let root = touch(variable, false, false);
+                    roots.insert(handle, root);
+                }
+                (Op::ImageWrite, &[image, ..]) => _ = touch(image, false, true),
+                (Op::Load | Op::AtomicLoad | Op::ImageRead, &[_, _, pointer, ..]) => _ = touch(pointer, true, false),
                 (Op::Store | Op::AtomicStore, &[pointer, ..]) => _ = touch(pointer, false, true),
                 (Op::ExtInst, &[_, _, _, MODF | FREXP, _, pointer]) => _ = touch(pointer, false, true),
-                (_, &[_, _, pointer, ..]) if (Op::AtomicExchange..=Op::AtomicXor).contains(&opcode) => {
+                (_, &[_, _, pointer, ..])
+                    if (Op::AtomicExchange..=Op::AtomicXor).contains(&opcode) || opcode == Op::AtomicFAddEXT =>
+                {
                     _ = touch(pointer, true, true)
                 }
                 (Op::CopyMemory, &[to, from, ..]) => _ = (touch(to, false, true), touch(from, true, false)),

@@ -3,11 +3,12 @@
 use super::argument::{Argument, Mode, Role};
 use super::generate::{self, Alarm};
 use super::grid::Kernel;
+use super::includes::Includes;
 use super::review::Review;
 use super::tile::{MAX_ROWS, Tile};
 use super::{resolve, text};
 use crate::error::{Error, Result};
-use crate::graph::{Arguments, Clearing, Elements, Extent, Glsl, Graph, Operation, Range, STATUS_WORDS};
+use crate::graph::{Arguments, Clearing, Elements, Extent, Glsl, Graph, Operation, REACHED, Range, STATUS_WORDS};
 use crate::graph::{Spread, Tiling};
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
@@ -18,8 +19,15 @@ impl Operation for Kernel {
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        add(self, graph)
+        add(&with_includes(self)?, graph)
     }
+}
+
+fn with_includes(kernel: &Kernel) -> Result<Kernel> {
+    let mut includes = Includes { resolver: kernel.resolver.as_ref(), files: Vec::new() };
+    let (functions, body) =
+        (includes.follow("functions", &kernel.functions, false)?, includes.follow("body", &kernel.body, false)?);
+    Ok(Kernel { functions, body, files: includes.files, ..kernel.clone() })
 }
 
 fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
@@ -39,22 +47,28 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let status = may_be_cut.then(|| graph.status(loops_were_cut)).transpose()?;
     let tile = Tile::new(&capabilities, &arguments, grid.cells, if may_be_cut { 1 } else { MAX_ROWS });
     let generate = |alarm| generate::source(kernel, &arguments, grid, extent, tile, alarm);
-    let (mut source, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
+    let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
     let in_place_of_count = status.filter(|_| !interface.fits());
     if let Some(status) = in_place_of_count {
-        (source, interface) = generate(Alarm::InPlaceOfCount);
+        (source, _, interface) = generate(Alarm::InPlaceOfCount);
         let spare = Elements::of(status.words(STATUS_WORDS as u32 - 1, 1), 4);
         extent.limit.map_or(Ok(()), |count| copy(graph, &Elements::of(count, 4), &spare))?;
     }
     let review = Review {
         arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
-        texts: kernel.texts().map(|(what, own)| (what, own.to_owned())),
+        images: kernel.images.clone(),
+        texts: kernel.texts().into_iter().map(|(what, own)| (what.to_owned(), own.to_owned())).collect(),
     };
-    let shader = interface.shader(Glsl::kernel(source, move |source, compiled| review.finish(source, compiled)))?;
+    let shader =
+        interface.shader(Glsl::kernel(source, files, move |source, compiled| review.finish(source, compiled)))?;
+    shader.check_images(&capabilities)?;
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
-    let has_effect = grid.cells > 0 && arguments.iter().any(|own| own.is_written() && own.view.len() > 0);
+    let writes_elsewhere =
+        kernel.images.iter().any(|own| own.access.writes()) || kernel.reached.iter().any(|own| own.access.writes());
+    let has_effect =
+        grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
     let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
     let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
     graph.add_pass(
@@ -74,10 +88,11 @@ fn loops_were_cut([cell, _]: [u32; 2]) -> String {
 }
 
 fn check_texts(kernel: &Kernel) -> Result<()> {
-    let (texts, bytes) = (kernel.texts(), kernel.body.len() + kernel.functions.len());
+    let texts = kernel.texts();
+    let bytes: usize = texts.iter().map(|(_, own)| own.len()).sum();
     if bytes > MAX_TEXT_BYTES {
         return Err(Error::too_large(format!(
-            "the body and the functions have {bytes} bytes, but may have {MAX_TEXT_BYTES}; pass data as an array"
+            "the body and the functions have {bytes} bytes with what they include, but may have {MAX_TEXT_BYTES}; pass data as an array"
         )));
     }
     let has = |test: fn(&str) -> bool| texts.iter().any(|(_, own)| test(own));
@@ -86,7 +101,7 @@ fn check_texts(kernel: &Kernel) -> Result<()> {
             "with names in case labels, the GLSL cannot have a constant_id; use Kernel::constant",
         ));
     }
-    texts.iter().try_for_each(|(what, own)| text::check(what, own))
+    Ok(())
 }
 
 /// Checks the views against the graph and each other, and gives the count that limits the grid.
@@ -118,7 +133,18 @@ fn check_together(graph: &mut Graph, kernel: &Kernel, arguments: &[Argument]) ->
             _ => together.reads(&argument.view),
         }
     }
-    Ok(together.finish()?.limit)
+    for image in &kernel.images {
+        together.opaque(&image.name, &image.view.elements(), image.access.uses())?;
+    }
+    for own in &kernel.reached {
+        own.view
+            .limit
+            .map_or(Ok(()), |count| together.source("an address's GPU-side length", &Elements::of(count, 4)))?;
+        together.opaque(own.name.as_deref().unwrap_or(REACHED), &own.view, own.access.uses())?;
+    }
+    let limit = together.finish()?.limit;
+    kernel.reached.iter().try_for_each(|own| graph.check_addressed(own.name.as_deref(), &own.view))?;
+    Ok(limit)
 }
 
 /// The words of packed flags, each once. Chunks may share a word, because partial words are

@@ -38,7 +38,7 @@ pub(super) struct Layouts<'a> {
 impl<'a> Layouts<'a> {
     /// `constants` specialize the module.
     pub fn new(module: &'a Module<'a>, constants: &'a [(u32, u32)]) -> Self {
-        let kinds = [Op::TypeInt, Op::TypeFloat, Op::TypeVector, Op::TypeMatrix];
+        let kinds = [Op::TypeInt, Op::TypeFloat, Op::TypePointer, Op::TypeVector, Op::TypeMatrix];
         let kinds = kinds.into_iter().chain([Op::TypeArray, Op::TypeRuntimeArray, Op::TypeStruct]);
         let types =
             kinds.flat_map(|kind| module.all(kind).filter_map(move |own| Some((*own.first()?, (kind, &own[1..])))));
@@ -135,8 +135,11 @@ impl<'a> Layouts<'a> {
     }
 
     fn scalar_bytes(&self, of: u32) -> Option<u64> {
-        let &(Op::TypeInt | Op::TypeFloat, &[bits, ..]) = self.types.get(&of)? else { return None };
-        Some(u64::from(bits / 8))
+        match *self.types.get(&of)? {
+            (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => Some(u64::from(bits / 8)),
+            (Op::TypePointer, _) => Some(8),
+            _ => None,
+        }
     }
 
     /// The byte after the value's last.

@@ -1,20 +1,27 @@
 //! Applies a kernel's options to its arguments, and checks their names against each other.
 
 use super::argument::{Argument, Role, structs};
-use super::arrays;
 use super::grid::Kernel;
 use super::names::{self, Namespace};
 use super::shape::Sides;
+use super::{arrays, images};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
+use crate::graph::ImageAccess;
 
 /// The functions of GLSL that would win over an array's accessor for a signed index, with no error.
 const TAKE_AN_INT: [&str; 3] = ["abs", "sign", "intBitsToFloat"];
 
+/// And those that would for an image's coordinates and level.
+const TAKE_A_LEVEL: [&str; 2] = ["min", "max"];
+
+/// They are push constants, beside the grid's.
+const MAX_ADDRESSES: usize = 7;
+
 /// The kernel's arguments with their channels and shapes, and each view cut to what is used of it.
 pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilities) -> Result<Vec<Argument>> {
     let mut arguments = kernel.arguments.clone();
-    check_names(&arguments)?;
+    check_names(kernel)?;
     for (argument, channels) in options("channels", &kernel.channels, &arguments)? {
         arguments[argument].set_channels(channels)?;
     }
@@ -29,29 +36,48 @@ pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilitie
         argument.of.check(&argument.name, argument.bytes)?;
         argument.fit(grid, capabilities)?;
     }
-    if !arguments.iter().any(Argument::is_written) {
+    for image in kernel.images.iter().filter(|image| matches!(image.access, ImageAccess::Stored(_))) {
+        image.view.check_stored(&image.name)?;
+    }
+    let addresses = kernel.reached.iter().filter(|own| own.name.is_some()).count();
+    if addresses > MAX_ADDRESSES {
+        return Err(Error::too_large(format!(
+            "the kernel is given {addresses} addresses, but takes {MAX_ADDRESSES}; pass further ones in a parameter, with also_reads or also_writes"
+        )));
+    }
+    let writes_elsewhere =
+        kernel.images.iter().any(|own| own.access.writes()) || kernel.reached.iter().any(|own| own.access.writes());
+    if !writes_elsewhere && !arguments.iter().any(Argument::is_written) {
         return Err(Error::invalid("the kernel writes nothing; give it an output"));
     }
     Ok(arguments)
 }
 
-fn check_names(arguments: &[Argument]) -> Result<()> {
+fn check_names(kernel: &Kernel) -> Result<()> {
     let mut namespace = Namespace::new();
-    structs(arguments).iter().try_for_each(|of| namespace.claim(&of.name, "a struct"))?;
-    for Argument { name, role, .. } in arguments {
+    structs(&kernel.arguments).iter().try_for_each(|of| namespace.claim(&of.name, "a struct"))?;
+    let mut claim = |name: &str, is_taken: bool, suffixes: Vec<&str>| {
         names::check_identifier(name, "an argument")?;
         namespace.claim(name, "an argument")?;
-        if let Role::Array(mode) = role {
-            if TAKE_AN_INT.contains(&name.as_str()) {
-                return Err(Error::invalid(format!(
-                    "{name}(i) would call GLSL's function of that name; rename the array"
-                )));
-            }
-            let what = format!("an accessor of {name:?}");
-            arrays::suffixes(*mode).try_for_each(|suffix| namespace.claim(&format!("{name}_{suffix}"), &what))?;
+        if is_taken {
+            return Err(Error::invalid(format!(
+                "{name}(i) would call GLSL's function of that name; rename the array or image"
+            )));
         }
+        let what = format!("an accessor of {name:?}");
+        suffixes.into_iter().try_for_each(|suffix| namespace.claim(&format!("{name}_{suffix}"), &what))
+    };
+    for Argument { name, role, .. } in &kernel.arguments {
+        match role {
+            Role::Array(mode) => claim(name, TAKE_AN_INT.contains(&name.as_str()), arrays::suffixes(*mode).collect()),
+            _ => claim(name, false, Vec::new()),
+        }?;
     }
-    Ok(())
+    for image in &kernel.images {
+        let is_taken = TAKE_AN_INT.iter().chain(&TAKE_A_LEVEL).any(|own| *own == image.name);
+        claim(&image.name, is_taken, images::suffixes(image.access))?;
+    }
+    kernel.reached.iter().filter_map(|own| own.name.as_deref()).try_for_each(|name| claim(name, false, vec!["len"]))
 }
 
 /// Finds the argument that each option names.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use spirv::{Capability, Op, StorageClass};
 
-use super::argument::Role;
+use super::argument::{ImageArgument, Role};
 use super::module::Module;
 use super::names::PRIVATE_PREFIX;
 use super::{advice, text};
@@ -17,13 +17,15 @@ const BOUND: usize = 3;
 /// What is needed of a kernel once its source has been compiled.
 pub(super) struct Review {
     pub arguments: Vec<(String, Role)>,
+    pub images: Vec<ImageArgument>,
     /// The user's, each after what messages call it.
-    pub texts: [(&'static str, String); 2],
+    pub texts: Vec<(String, String)>,
 }
 
 impl Review {
     pub fn finish(&self, source: &str, compiled: Result<Vec<u32>, String>) -> Result<Vec<u32>, String> {
-        let mut words = compiled.map_err(|log| advice::explained(&log, source, &self.arguments, &self.texts))?;
+        let mut words =
+            compiled.map_err(|log| advice::explained(&log, source, &self.arguments, &self.images, &self.texts))?;
         move_initializers(&mut words)?;
         let module = parse(&words)?;
         let roots = [function(&module, "body")?, function(&module, "start_cell")?];
@@ -87,7 +89,9 @@ fn check_declarations(module: &Module) -> Result<(), String> {
     for variable in module.all(Op::Variable) {
         let block = module.pointee(variable[0]).map_or("", |block| module.name(block));
         let is_plain = [StorageClass::Private, StorageClass::Workgroup, StorageClass::Input].map(|class| class as u32);
-        if !is_plain.contains(&variable[2]) && !block.starts_with(PRIVATE_PREFIX) {
+        if !is_plain.contains(&variable[2])
+            && ![block, module.name(variable[1])].iter().any(|own| own.starts_with(PRIVATE_PREFIX))
+        {
             return Err("the GLSL declares a buffer, image or sampler of its own; pass it as an argument".into());
         }
     }
@@ -108,7 +112,12 @@ fn check_uses(module: &Module, roots: &[u32]) -> Result<(), String> {
     for variable in module.all(Op::Variable).filter(|variable| touched.contains_key(&variable[1])) {
         let name = module.name(variable[1]);
         match StorageClass::from_u32(variable[2]) {
-            Some(StorageClass::Private | StorageClass::StorageBuffer | StorageClass::PushConstant) => {}
+            Some(
+                StorageClass::Private
+                | StorageClass::StorageBuffer
+                | StorageClass::PushConstant
+                | StorageClass::UniformConstant,
+            ) => {}
             Some(StorageClass::Workgroup) => return Err(format!("the GLSL uses the shared memory {name:?}, {ALONE}")),
             _ => {
                 return Err(format!(
@@ -123,6 +132,12 @@ fn check_uses(module: &Module, roots: &[u32]) -> Result<(), String> {
     }
 }
 
+fn holds_address(module: &Module, of: u32) -> bool {
+    let parts = |opcode: Op| module.all(opcode).find(|own| own[0] == of).map_or(&[][..], |own| &own[1..]);
+    module.pointee(of).is_some()
+        || parts(Op::TypeStruct).iter().chain(parts(Op::TypeArray).first()).any(|part| holds_address(module, *part))
+}
+
 /// Fills in `$zero_globals`, for those that have no initializer.
 fn with_globals_zeroed(words: &[u32], module: &Module) -> Result<Vec<u32>, String> {
     let setters = [function(module, "start_cell")?, function(module, "run_cell")?];
@@ -133,6 +148,12 @@ fn with_globals_zeroed(words: &[u32], module: &Module) -> Result<Vec<u32>, Strin
 
     let (mut bound, mut zeros, mut stores) = (words[BOUND], Vec::new(), Vec::new());
     for (variable, of) in unset.filter_map(|variable| Some((variable[1], module.pointee(variable[0])?))) {
+        if holds_address(module, of) {
+            return Err(format!(
+                "the global {:?} holds an address, which has no zero; give it an initializer",
+                module.name(variable)
+            ));
+        }
         push(&mut zeros, Op::ConstantNull, &[of, bound]);
         push(&mut stores, Op::Store, &[variable, bound]);
         bound += 1;

@@ -2,8 +2,9 @@
 //!
 //! Here and in the modules that add to a [`Source`], `$` stands for the prefix of private names.
 
-use super::interface::Interface;
+use super::interface::{Interface, Pointee, Size};
 use super::tile::Tile;
+use crate::graph::{Access, Elements};
 
 /// A shader that arguments are being added to.
 pub(super) struct Source {
@@ -15,6 +16,8 @@ pub(super) struct Source {
 /// The parts of its source.
 #[derive(Default)]
 pub(super) struct Text {
+    /// The `#extension` lines that the arguments need.
+    pub extensions: String,
     /// Private variables and functions.
     pub machinery: String,
     /// Statements that a thread runs before its first cell.
@@ -44,6 +47,13 @@ impl Source {
             source.variable(glsl_type, name, &format!("${name}"));
         }
         source
+    }
+
+    /// The `uint` that says how many of the view's elements are alive, for the prologue.
+    pub fn live_len(&mut self, view: &Elements) -> String {
+        let len = self.interface.size(Size::Fixed(view.len()));
+        let count = view.limit.map(|count| self.interface.buffer(Access::Read, Pointee::Whole(Some(count)), 1));
+        count.map_or(len.clone(), |count| format!("min({len}, {})", count.word("0u")))
     }
 
     /// Gives the user a variable. It is set afresh for each cell, so that nothing that one cell

@@ -1,5 +1,7 @@
 //! What can be told of a user's GLSL before it is compiled.
 
+use std::ops::Range;
+
 use super::names::PRIVATE_PREFIX;
 use crate::error::{Error, Result};
 
@@ -36,6 +38,15 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The word after each `#`, and where the rest of its line lies.
+pub(super) fn directives(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+    let words = tokens(text).zip(tokens(text).skip(1)).filter(|((_, hash), _)| *hash == "#");
+    words.map(|(_, (at, word))| {
+        let start = at + word.len();
+        (word, start..text[start..].find(['\n', '\r']).map_or(text.len(), |len| start + len))
+    })
+}
+
 fn line_of(text: &str, at: usize) -> usize {
     text[..at].matches('\n').count() + 1
 }
@@ -43,7 +54,10 @@ fn line_of(text: &str, at: usize) -> usize {
 /// Refuses what the compiler would take for the text's end, or for ashsift's own.
 pub(crate) fn check(what: &str, text: &str) -> Result<()> {
     if let Some(at) = text.find('\0') {
-        return Err(Error::invalid(format!("line {} of the {what} holds a NUL character", line_of(text, at))));
+        let line = line_of(text, at);
+        return Err(Error::invalid(format!(
+            "line {line} of the {what} holds a NUL character, as UTF-16 does; GLSL is UTF-8"
+        )));
     }
     match tokens(text).find(|(_, token)| token.starts_with(PRIVATE_PREFIX)) {
         Some((at, name)) => Err(Error::invalid(format!(
@@ -64,7 +78,7 @@ pub(crate) fn foreign_character(what: &str, text: &str) -> Option<String> {
 }
 
 /// Whether the preprocessor can make words that [`tokens`] does not see.
-fn joins_words(text: &str) -> bool {
+pub(super) fn joins_words(text: &str) -> bool {
     let is_joined = |(at, _): (usize, &str)| text[..at].ends_with(|c: char| !c.is_whitespace());
     text.contains("##") || text.match_indices('\\').any(is_joined)
 }

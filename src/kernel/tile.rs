@@ -34,7 +34,9 @@ impl Tile {
         };
         let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, most_rows);
         let used_rows = if cells / tuning.threads / rows >= tuning.min_groups { rows } else { 1 };
-        let fits = |words: &u32| tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes;
+        let fits = |words: &u32| {
+            tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes.min(tuning.shared_bytes)
+        };
         Self {
             threads: tuning.threads,
             rows,

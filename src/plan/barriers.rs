@@ -17,8 +17,6 @@ pub(crate) struct Barrier {
     pub makes_visible: Use,
 }
 
-const HOST: Use = Use::HOST_READ.union(Use::HOST_WRITE);
-
 impl Barrier {
     pub const EMPTY: Self =
         Self { waits_for: Use::NONE, blocks: Use::NONE, makes_available: Use::NONE, makes_visible: Use::NONE };
@@ -51,21 +49,31 @@ impl Barrier {
         widened == *self
     }
 
-    /// Orders the host after the shaders' writes. A fence alone would let those land later, when
+    /// Orders the host after the writes among `uses`. A fence alone would let those land later, when
     /// their memory has been freed and holds what the host wrote.
-    pub fn release_to_host(&mut self) {
-        self.order(Use::COMPUTE_WRITE, HOST);
+    pub fn release_to_host(&mut self, uses: Use) {
+        self.order(uses.only(Use::WRITES), Use::HOST);
     }
 
     /// Orders a graph's `uses` of an import after those `before` it.
     pub(super) fn enter(&mut self, before: Use, uses: Use) {
         // Submitting makes the host's writes visible, and the host's reads have ended by then.
-        let before = before.without(HOST);
+        let before = before.without(Use::HOST);
         self.order(before, uses);
         // The last write may be the graph's own. Its exit barrier made that visible to the
         // declared readers, but not to this run, and a frame may have skipped those readers.
         if !before.is_empty() && uses.writes() {
+            self.blocks |= uses;
             self.makes_visible |= uses;
+        }
+    }
+
+    /// Orders the uses `after` a graph after its own `uses` of an import.
+    pub(super) fn leave(&mut self, uses: Use, after: Use) {
+        self.order(uses, after);
+        // The next run writes once the declared uses have ended, so those must wait for this run's reads too.
+        if uses.writes() && !after.without(Use::HOST).is_empty() {
+            self.waits_for |= uses;
         }
     }
 }

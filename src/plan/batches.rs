@@ -8,10 +8,15 @@ use super::touches::Touches;
 pub(super) fn order(touches: &Touches, fills: usize) -> Vec<Vec<usize>> {
     let mut history = History::new(&touches.kinds, touches.uses.len(), touches.all.iter().copied());
     let mut batches: Vec<Vec<usize>> = Vec::new();
+    let mut last_in_order = 0;
     for index in 0..touches.nodes() {
         let own = touches.of(index);
-        let batch =
+        let mut batch =
             own.clone().flat_map(|touch| history.conflicts(touch)).map(|(_, latest)| latest + 1).max().unwrap_or(0);
+        if touches.in_order[index] {
+            batch = batch.max(last_in_order);
+            last_in_order = batch;
+        }
         for touch in own {
             history.record(touch, batch);
         }

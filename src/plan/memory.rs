@@ -52,7 +52,7 @@ impl MemoryMap {
                 Some((home, std::mem::replace(end, *end + resource.bytes.next_multiple_of(TRANSIENT_ALIGNMENT))))
             };
             map.places.push(match resource.kind {
-                ResourceKind::Import { .. } => Some((Home::Import(resource.id.index), 0)),
+                ResourceKind::Import { .. } | ResourceKind::Image(_) => Some((Home::Import(resource.id.index), 0)),
                 ResourceKind::Transient(_) => None,
                 ResourceKind::Parameter { .. } => append(Home::Parameters, &mut map.parameter_bytes),
                 ResourceKind::Lasting => append(Home::Lasting, &mut map.lasting_bytes),

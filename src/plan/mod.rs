@@ -13,6 +13,7 @@ mod unwritten;
 mod zeroing;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 pub(crate) use self::barriers::Barrier;
 pub(crate) use self::memory::{Home, MemoryMap};
@@ -45,6 +46,8 @@ pub struct Plan {
     pub(crate) memory: MemoryMap,
     /// For each resource, all that the graph does with it.
     pub(crate) uses: Vec<Use>,
+    /// For each resource, what its buffer needs for that.
+    usages: OnceLock<Vec<BufferUsage>>,
 }
 
 /// Nodes that may run at the same time.
@@ -67,7 +70,7 @@ impl Plan {
         let memory = MemoryMap::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
         let barriers = barriers::between(&touches, &order, &memory);
         let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
-        Ok(Self { graph, batches, memory, uses: touches.uses })
+        Ok(Self { graph, batches, memory, uses: touches.uses, usages: OnceLock::new() })
     }
 
     /// The dispatches in one run.
@@ -88,8 +91,23 @@ impl Plan {
     /// The usage that a buffer bound to `import` must have been created with. It is empty for an
     /// import that no operation of this graph touches, which need not be bound.
     pub fn usage<T>(&self, import: Import<T>) -> BufferUsage {
-        let uses = self.graph.find(import.id).map_or(Use::NONE, |_| self.uses[import.id.index]);
-        uses.usage()
+        self.graph.find(import.id).map_or(BufferUsage::NONE, |_| self.usages()[import.id.index])
+    }
+
+    pub(crate) fn usages(&self) -> &[BufferUsage] {
+        self.usages.get_or_init(|| {
+            let mut usages = vec![BufferUsage::NONE; self.uses.len()];
+            for access in self.graph.nodes.iter().flat_map(|node| &node.accesses) {
+                usages[access.range.resource.index] |= access.usage();
+            }
+            usages
+        })
+    }
+
+    /// All that the graph does with its transients.
+    pub(crate) fn scratch_uses(&self) -> Use {
+        let own = self.graph.resources.iter().zip(&self.uses);
+        own.filter(|own| matches!(own.0.kind, ResourceKind::Transient(_))).fold(Use::NONE, |all, own| all | *own.1)
     }
 
     /// The buffer and the offset at which `range` starts.
@@ -105,8 +123,8 @@ impl Plan {
     }
 
     /// The barriers on entry and on exit, for a queue that lacks the uses in `lacking`. Unless
-    /// `trusted`, declarations are ignored.
-    pub(crate) fn boundary(&self, trusted: bool, lacking: Use) -> (Barrier, Barrier) {
+    /// `trusted`, declarations are ignored. `shared` is what other programs do with the scratch.
+    pub(crate) fn boundary(&self, trusted: bool, lacking: Use, shared: Use) -> (Barrier, Barrier) {
         let mut declared = vec![(Use::ANY, Use::ANY); self.uses.len()];
         for (id, before, after) in self.graph.declarations.iter().filter(|_| trusted) {
             declared[id.index] = (before.without(lacking), after.without(lacking));
@@ -115,16 +133,16 @@ impl Plan {
         let mut scratch = Use::NONE;
         for ((resource, &uses), (before, after)) in self.graph.resources.iter().zip(&self.uses).zip(declared) {
             match resource.kind {
-                ResourceKind::Import { .. } => {
+                ResourceKind::Import { .. } | ResourceKind::Image(_) => {
                     entry.enter(before, uses);
-                    exit.order(uses, after);
+                    exit.leave(uses, after);
                 }
                 ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => scratch |= uses,
                 ResourceKind::Parameter { .. } => {}
             }
         }
         // The job's previous run used the same scratch, and no run reads a command before it has written one.
-        entry.order(scratch, scratch.without(Use::INDIRECT_COMMAND | Use::COMPUTE_UNIFORM));
+        entry.order(scratch | shared, scratch.without(Use::INDIRECT_COMMAND | Use::COMPUTE_UNIFORM));
         (entry, exit)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::Plan;
-use crate::graph::{Node, ResourceKind, Use};
+use crate::graph::{Command, Node, ResourceKind, Use};
 use crate::text::one_line;
 
 /// The resources that a node reads, and those that it writes.
@@ -35,7 +35,11 @@ impl fmt::Display for Plan {
             }
             for node in batch.nodes.iter().map(|&node| &self.graph.nodes[node]) {
                 let [reads, writes] = reads_and_writes(node).map(|resources| self.names(&resources));
-                writeln!(f, "  {} x{}: [{reads}] -> [{writes}]", one_line(&node.label), node.command.dispatches.len())?;
+                let times = match &node.command {
+                    Command::Shader(own) => format!(" x{}", own.dispatches.len()),
+                    Command::Raw(_) => String::new(),
+                };
+                writeln!(f, "  {}{times}: [{reads}] -> [{writes}]", one_line(&node.label))?;
             }
         }
         Ok(())

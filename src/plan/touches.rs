@@ -20,6 +20,8 @@ pub(super) struct Touches {
     starts: Vec<usize>,
     /// For each resource, all that the graph does with it.
     pub uses: Vec<Use>,
+    /// For each node, whether it [keeps its order](crate::graph::Node::keeps_order).
+    pub in_order: Vec<bool>,
 }
 
 impl Touches {
@@ -42,7 +44,7 @@ impl Touches {
             }
         }
         starts.push(all.len());
-        Self { kinds, all, starts, uses }
+        Self { kinds, all, starts, uses, in_order: graph.nodes.iter().map(|node| node.keeps_order).collect() }
     }
 
     pub fn nodes(&self) -> usize {
@@ -65,6 +67,7 @@ fn descriptor_start(graph: &Graph, range: &Range) -> Option<u64> {
         ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => {
             Some(range.offset / alignment * alignment)
         }
+        ResourceKind::Image(_) => Some(range.offset),
         ResourceKind::Parameter { .. } => None,
     }
 }

@@ -201,6 +201,8 @@ table! {
         /// Whether elements of several words move as vectors where their address allows, and are
         /// otherwise stored through shared memory. A CPU would pay for both paths.
         wide: bool = [true, true, false, true],
+        /// The most shared memory for that, if the device has as much.
+        shared_bytes: u32 = [u32::MAX; 4],
     }
 
     /// Settings of tables' kernels. Where tiles are serial, a thread takes consecutive rows.

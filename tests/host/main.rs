@@ -10,6 +10,7 @@ mod memory;
 mod names;
 #[cfg(feature = "shaderc")]
 mod particles;
+mod resources;
 mod spy;
 mod status;
 mod steady;

@@ -10,7 +10,7 @@ pub mod rig;
 pub mod vulkan;
 
 use ashsift::unstable::{DeviceKind, Tuning};
-use ashsift::{Capabilities, Gpu, HeadlessOptions};
+use ashsift::{Capabilities, Features, Gpu, HeadlessOptions};
 
 /// Runs `test` on a device under synchronization validation, with garbage in all scratch. It
 /// fails on any message and on any allocation that outlives the test.
@@ -19,7 +19,12 @@ use ashsift::{Capabilities, Gpu, HeadlessOptions};
 /// `ASHSIFT_TEST_ROBUSTNESS=off` lets a write past a descriptor reach the guard words, on a GPU.
 /// `ASHSIFT_TEST_ROBUSTNESS=checked` also has the layer report any access past one, on any driver.
 pub fn with_gpu(test: impl FnOnce(&Gpu)) {
-    let options = HeadlessOptions::new().poison_scratch(true);
+    with_features(Features::empty(), test);
+}
+
+/// Like [`with_gpu`], on a device that has more than the floor.
+pub fn with_features(features: Features, test: impl FnOnce(&Gpu)) {
+    let options = HeadlessOptions::new().features(features).poison_scratch(true);
     let options = match std::env::var("ASHSIFT_TEST_ROBUSTNESS").as_deref() {
         Err(_) => options,
         Ok("off") => options.without_robustness(),

@@ -7,6 +7,7 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 use ashsift_support::vulkan::{Buffer, Commands, Context};
 use gpu_allocator::MemoryLocation;
 
+use super::{KEPT_FRAMES, PHASES};
 use crate::scene::{self, LEVELS, Rock};
 
 /// The offsets are in bytes.
@@ -20,8 +21,10 @@ pub struct Arena<'a> {
     pub levels: [Range<u32>; LEVELS],
     /// Each holds all the rocks, at a moment of its own.
     pub moments: Vec<u64>,
-    /// Room for as many again.
-    pub visible: u64,
+    /// A bit for each rock: before each frame that is kept, after the last, and to spare.
+    pub histories: [u64; KEPT_FRAMES + 2],
+    /// Room for all rocks again, for each phase.
+    pub visible: [u64; PHASES],
 }
 
 impl<'a> Arena<'a> {
@@ -37,10 +40,12 @@ impl<'a> Arena<'a> {
         };
         let vertices = place(bytemuck::cast_slice(&vertices));
         let room = size_of_val(&moments[0][..]) as u64;
+        let histories = std::array::from_fn(|_| place(&vec![0; moments[0].len().div_ceil(32) * 4]));
         let moments = moments.iter().map(|rocks| place(bytemuck::cast_slice(rocks))).collect();
-        let visible = place(&[]);
+        let first = place(&[]);
+        let visible = [first, first + room + 260];
 
-        let buffer = upload(context, &contents, visible + room, Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER)?;
+        let buffer = upload(context, &contents, visible[1] + room, Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER)?;
         let mut end = 0;
         let levels = indices.each_ref().map(|own| {
             end += own.len() as u32;
@@ -48,7 +53,7 @@ impl<'a> Arena<'a> {
         });
         let indices =
             upload(context, bytemuck::cast_slice(&indices.concat()), u64::from(end) * 4, Usage::INDEX_BUFFER)?;
-        Ok(Self { buffer, vertices, indices, levels, moments, visible })
+        Ok(Self { buffer, vertices, indices, levels, moments, histories, visible })
     }
 }
 

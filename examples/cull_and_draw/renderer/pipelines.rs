@@ -63,7 +63,7 @@ impl<'a> Pipelines<'a> {
     }
 }
 
-/// What is `solid` is tested for depth, and has its back faces culled.
+/// What is `solid` is tested for depth, and has its back faces culled. The sky writes its depth untested.
 fn pipeline<'a>(
     context: &'a Context,
     base: vk::GraphicsPipelineCreateInfo<'_>,
@@ -89,8 +89,8 @@ fn pipeline<'a>(
     let cull_mode = if solid { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE };
     let raster = vk::PipelineRasterizationStateCreateInfo::default().cull_mode(cull_mode).line_width(1.0);
     let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(SAMPLES);
-    let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_compare_op(vk::CompareOp::LESS);
-    let depth = depth.depth_test_enable(solid).depth_write_enable(solid);
+    let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true).depth_write_enable(true);
+    let depth = depth.depth_compare_op(if solid { vk::CompareOp::LESS } else { vk::CompareOp::ALWAYS });
     let opaque = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
     let info = base.stages(&stages).input_assembly_state(&triangles).viewport_state(&viewport).dynamic_state(&dynamic);

@@ -12,8 +12,6 @@ void main() {
         pixel = exposed(albedo * 2.0);
         return;
     }
-    // The planet is painted on the sky, and has no depth.
-    if (dot(at, from_eye) > 0.0 && closest_approach(camera.eye, normalize(from_eye)) < 1.0) discard;
 
     float sun = sunshine(at);
     vec3 light = SUNLIGHT * max(dot(normal, SUN), 0.0) * sun + STARLIGHT * (2.0 + normal.y);

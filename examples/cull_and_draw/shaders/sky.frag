@@ -1,4 +1,4 @@
-// All that lies behind the rocks: stars, the planet, and the ring's dust.
+// All but the rocks: stars, the planet, and the ring's dust.
 
 layout(location = 0) in vec3 ray;
 
@@ -57,6 +57,8 @@ void main() {
     float covered = clamp((1.0 - miss) / fwidth(miss) + 0.5, 0.0, 1.0);
     float to_planet = -dot(camera.eye, direction) - sqrt(max(1.0 - miss * miss, 0.0));
     vec3 normal = normalize(camera.eye + direction * to_planet);
+    vec4 surface = camera.view_projection * vec4(normal, 1.0);
+    gl_FragDepth = miss < 1.0 ? surface.z / surface.w : 1.0;
 
     vec3 light = camera.is_map != 0 ? vec3(0.002, 0.003, 0.008) : space(direction);
     light += vec3(0.25, 0.6, 1.2) * exp(min(1.0 - miss, 0.0) * 45.0) * smoothstep(-0.45, 0.7, dot(normal, SUN));

@@ -27,8 +27,8 @@ pub(super) struct OwnedInstance {
 }
 
 impl OwnedInstance {
-    /// With `bounds`, validation checks shaders' accesses in place of synchronization.
-    pub fn new(validation: bool, bounds: bool) -> Result<Self> {
+    /// For Vulkan 1.`minor`. With `bounds`, validation checks shaders' accesses in place of synchronization.
+    pub fn new(minor: u32, validation: bool, bounds: bool) -> Result<Self> {
         let entry = entry()?;
         // SAFETY: these two take no handle.
         let (version, available) =
@@ -39,7 +39,8 @@ impl OwnedInstance {
             });
         }
 
-        let application = vk::ApplicationInfo::default().engine_name(c"ashsift").api_version(vk::API_VERSION_1_1);
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"ashsift").api_version(vk::make_api_version(0, 1, minor, 0));
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let mut extensions = Vec::new();
         // Without this the loader hides drivers such as MoltenVK.

@@ -1,6 +1,6 @@
 //! Judges a plan by comparing every access with every other. It shares no logic with the planner.
 
-use crate::graph::{Clearing, ResourceKind, Use};
+use crate::graph::{Clearing, Command, ResourceKind, Use};
 use crate::plan::{Barrier, Home, Plan};
 
 struct Access {
@@ -24,7 +24,11 @@ fn accesses(plan: &Plan) -> Vec<Access> {
                 let range = plan.graph.resolve(range);
                 let (home, base) = plan.memory.places[range.resource.index].unwrap();
                 let start = base + range.offset;
-                let lead = if matches!(home, Home::Import(_)) { start.min(alignment - 4) } else { start % alignment };
+                let lead = match plan.graph.resources[range.resource.index].kind {
+                    ResourceKind::Image(_) => 0,
+                    ResourceKind::Import { .. } => start.min(alignment - 4),
+                    _ => start % alignment,
+                };
                 accesses.push(Access {
                     node,
                     batch,
@@ -41,7 +45,13 @@ fn accesses(plan: &Plan) -> Vec<Access> {
 
 /// Whether the stages of `mask` include that of `uses`.
 fn has_stage(mask: Use, uses: Use) -> bool {
-    let stages = [Use::COMPUTE | Use::COMPUTE_UNIFORM, Use::INDIRECT_COMMAND, Use::TRANSFER_READ | Use::TRANSFER_WRITE];
+    let stages = [
+        Use::COMPUTE | Use::COMPUTE_UNIFORM,
+        Use::INDIRECT_COMMAND,
+        Use::TRANSFER_READ | Use::TRANSFER_WRITE,
+        Use::COLOR_ATTACHMENT,
+        Use::FRAGMENT_SHADER_READ,
+    ];
     stages.into_iter().any(|stage| stage.contains(uses) && !mask.only(stage).is_empty())
 }
 
@@ -57,6 +67,10 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
     placed.sort_unstable();
     if !placed.into_iter().eq(0..plan.graph.nodes.len()) {
         return Some("a node is missing, or runs twice".into());
+    }
+    let is_raw = |node: &&usize| matches!(plan.graph.nodes[**node].command, Command::Raw(_));
+    if !plan.batches.iter().flat_map(|batch| &batch.nodes).filter(is_raw).is_sorted() {
+        return Some("raw passes have changed their order".into());
     }
     let accesses = accesses(plan);
     let lifetime = |resource: usize| {

@@ -101,7 +101,7 @@ fn scratch_and_boards_are_hazards_against_the_previous_run_whatever_is_declared(
             graph.declare_use(import, Use::NONE, Use::NONE).unwrap();
         }
         graph.add(Reduce::sum(input, result)).unwrap();
-        let (entry, exit) = Plan::new(graph).unwrap().boundary(true, Use::NONE);
+        let (entry, exit) = Plan::new(graph).unwrap().boundary(true, Use::NONE, Use::NONE);
         assert_eq!(exit, Barrier::EMPTY);
         entry
     };
@@ -115,6 +115,22 @@ fn scratch_and_boards_are_hazards_against_the_previous_run_whatever_is_declared(
     assert_eq!(entry(DeviceKind::Other, 1 << 20), want);
     // This one has a board, and no scratch.
     assert_eq!(entry(DeviceKind::Hopper, 1 << 20), want);
+}
+
+#[test]
+fn a_run_that_reads_and_writes_an_import_in_two_stages_is_chained_to_the_next_through_the_declared_reader() {
+    let mut graph = Graph::new("example", Capabilities::floor());
+    let words = graph.import::<u32>("words", 4).unwrap();
+    graph.fill(words, 1).unwrap();
+    // SAFETY: it records nothing.
+    graph.add(unsafe { crate::raw::Pass::new("copy", |_| {}) }.buffer(words, Use::TRANSFER_READ)).unwrap();
+    graph.declare_use(words, Use::VERTEX_INPUT, Use::VERTEX_INPUT).unwrap();
+    let (entry, exit) = Plan::new(graph).unwrap().boundary(true, Use::NONE, Use::NONE);
+    let both = Use::COMPUTE_WRITE | Use::TRANSFER_READ;
+    assert_eq!(
+        [exit.waits_for, exit.blocks, entry.waits_for, entry.blocks],
+        [both, Use::VERTEX_INPUT, Use::VERTEX_INPUT, both]
+    );
 }
 
 #[test]

@@ -4,7 +4,10 @@ use fastrand::Rng;
 
 use super::checker::find_hazard;
 use crate::capabilities::Capabilities;
-use crate::graph::{Clearing, Graph, Node, Range, RangeAccess, ResourceKind, Use, View};
+use crate::exec::Pass;
+use crate::graph::{Clearing, Graph, ImageInfo, ImageView, Node, Range, RangeAccess, ResourceKind, Use, Via, View};
+use crate::image_format::ImageFormat;
+use crate::kernel::Kernel;
 use crate::ops::{Compact, FlagOffsets, Reduce, Scan};
 use crate::plan::{Barrier, Plan};
 use crate::tuning::{DeviceKind, Tuning};
@@ -47,7 +50,7 @@ fn random_passes(random: &mut Rng) -> Graph {
     for _ in 0..random.usize(1..40) {
         let accesses = (0..random.u32(1..6)).map(|_| {
             let whole = *random.choice(&resources).unwrap();
-            RangeAccess { range: part(random, whole), uses: *random.choice(&USES).unwrap(), is_exact: false }
+            RangeAccess { range: part(random, whole), uses: *random.choice(&USES).unwrap(), via: Via::Offset }
         });
         graph.nodes.push(Node { accesses: accesses.collect(), ..graph.nodes[0].clone() });
     }
@@ -88,9 +91,58 @@ fn random_operations(random: &mut Rng) -> Graph {
     graph
 }
 
+/// Kernels and raw passes on images' levels and on addresses. Each node must have declared just what it was given.
+fn random_resources(random: &mut Rng) -> Graph {
+    let mut graph = Graph::new("resources", Capabilities::floor());
+    let info = ImageInfo::new_2d(ImageFormat::R32Float, [8, 8]).with_levels(3);
+    let mut images = [(); 2].map(|()| graph.import_image("image", info).unwrap());
+    let import = graph.import::<u32>("import", 100).unwrap().view();
+    let mut views = [
+        import,
+        graph.uninitialized_transient("one", 100).unwrap(),
+        graph.uninitialized_transient("other", 100).unwrap(),
+    ];
+    for _ in 0..random.usize(2..12) {
+        random.shuffle(&mut images);
+        random.shuffle(&mut views);
+        let [level, target] = images.map(|image| image.level(random.usize(..3)).unwrap());
+        let source = if random.bool() { ImageView::from(images[0]) } else { level };
+        let (kernel, [read, written, _]) = (Kernel::new("kernel", 1, ""), &views);
+        // SAFETY: it records nothing.
+        let raw = unsafe { Pass::new("raw", |_| {}) };
+        let [read_words, written_words] = [read, written].map(|view| view.elements.whole().unwrap());
+        let (added, want) = match random.u8(..6) {
+            0 => (
+                graph.add(kernel.sampled_image("a", source).output_image("b", target)),
+                [source.range(), target.range()],
+            ),
+            1 => {
+                (graph.add(kernel.input_image("a", level).output_address("b", written)), [level.range(), written_words])
+            }
+            2 => (graph.add(kernel.input_address("a", read).update_image("b", target)), [read_words, target.range()]),
+            3 => (graph.add(kernel.also_reads(read).also_writes(written)), [read_words, written_words]),
+            4 => (
+                graph.add(raw.address(read, Use::FRAGMENT_SHADER_READ).image(target, Use::COLOR_ATTACHMENT)),
+                [read_words, target.range()],
+            ),
+            _ => (
+                graph.add(raw.image(source, Use::TRANSFER_READ).buffer(written, Use::TRANSFER_WRITE)),
+                [source.range(), written_words],
+            ),
+        };
+        added.unwrap();
+        let mut declared: Vec<_> =
+            graph.nodes.last().unwrap().accesses.iter().map(|own| (own.uses.writes(), own.range)).collect();
+        declared.sort_by_key(|own| own.0);
+        assert_eq!(declared, [(false, want[0]), (true, want[1])]);
+    }
+    graph
+}
+
 fn random_plans() -> impl Iterator<Item = (u64, Plan)> {
-    (0..400).map(|seed| {
-        let make = if seed % 4 == 0 { random_operations } else { random_passes };
+    (0..500).map(|seed| {
+        let make =
+            [random_operations, random_passes, random_resources, random_passes, random_passes][seed as usize % 5];
         (seed, Plan::new(make(&mut Rng::with_seed(seed))).unwrap())
     })
 }

@@ -123,5 +123,5 @@ fn call(words: impl Iterator<Item = Option<(Range, u32)>>, reverse: bool) -> Val
         ranges.push(words.map(|(range, _)| range));
         skews |= words.map_or(0, |(_, skew)| skew) << (2 * ranges.len());
     }
-    Values { ranges, push: vec![skews], options: vec![reverse] }
+    Values { ranges, push: vec![skews], options: vec![reverse], extras: None }
 }

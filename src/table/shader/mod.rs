@@ -79,7 +79,7 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
         reports = code.reports,
     );
     let slots = [Slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
-    let shader = Shader { code: Glsl::own(source), slots, constants: Vec::new() };
+    let shader = Shader { code: Glsl::own(source), slots, images: Vec::new(), constants: Vec::new() };
     Generated { shader, tile: threads * rows, bound: code.bound, literals: code.literals }
 }
 

@@ -182,3 +182,25 @@ fn a_kernel_can_have_more_sizes_than_push_constants_hold() {
         rig.run();
     });
 }
+
+#[test]
+fn a_structs_integer_fields_have_atomics_and_leave_the_others_alone() {
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    struct Batch {
+        weight: f32,
+        draw: ashsift::DrawIndexedIndirectCommand,
+        length: u32,
+    }
+    ashsift::impl_element!(Batch { weight, draw, length });
+
+    let body = "batches_draw_instance_count_add(index % 3, 2); batches_draw_vertex_offset_min(index % 3, -int(index));
+        if (index < 9) batches_length_set(index, index + 7);";
+    with_each_tuning(|gpu| {
+        let mut rig = Rig::new(gpu);
+        let batches = rig.input("batches", &[[5i32; 7]; 2], &cut(&[], 1)).cast::<Batch>().unwrap();
+        rig.graph.add(Kernel::new("count", 3000, body).output_array("batches", batches)).unwrap();
+        rig.expect("batches", &[[5, 5, 2005, 5, -2997, 5, 7], [5, 5, 2005, 5, -2998, 5, 8]]);
+        rig.run();
+    });
+}

@@ -1,11 +1,16 @@
 //! Kernels from GLSL, which need the `shaderc` feature.
 
+mod addresses;
 mod arrays;
+mod bundles;
 mod caching;
 mod cells;
 mod elements;
 mod errors;
 mod flags;
+mod images;
+mod includes;
+mod modules;
 mod text;
 
 use ashsift::unstable::{DeviceKind, Tuning};

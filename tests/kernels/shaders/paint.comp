@@ -1,4 +1,4 @@
-// Needs an image, which a node cannot give.
+// Paints an image's first texel white.
 // Rebuild with: glslc paint.comp -o paint.spv
 #version 450
 layout(binding = 0, rgba8) writeonly uniform image2D target;

@@ -4,6 +4,7 @@
 
 mod buffer;
 mod commands;
+mod image;
 mod instance;
 
 use std::sync::{Arc, Mutex};
@@ -14,6 +15,7 @@ use ash::vk;
 
 pub use self::buffer::{Buffer, Heap, Memory};
 pub use self::commands::Commands;
+pub use self::image::{Image, image_info};
 pub use self::instance::{Instance, Messages};
 
 /// A Vulkan 1.1 device with no feature and no extension enabled.

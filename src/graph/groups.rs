@@ -1,0 +1,52 @@
+//! Group counts that only the GPU knows, for shaders that ashsift cannot cut into pieces.
+
+use super::glsl::pieces::clamp;
+use super::{Extent, Graph, Groups, Range, Spread, Tiling};
+use crate::error::Result;
+
+/// Where they come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted {
+    /// A `VkDispatchIndirectCommand`.
+    Command(Range),
+    /// Enough groups along x for a count of up to `most` items.
+    Items { count: Range, most: u32, per_group: u32 },
+}
+
+impl Graph {
+    /// Adds the pass that cuts them to the device's limits. Unless `is_bounded`, that fails the run.
+    pub(crate) fn clamped_groups(&mut self, wanted: Wanted, is_bounded: bool) -> Result<Groups> {
+        let limits @ [most_x, most_y, most_z] = self.capabilities.group_count;
+        let (source, most_items, per_group) = match wanted {
+            Wanted::Command(command) => (command, 0, 0),
+            Wanted::Items { count, most, per_group } => (count, most, per_group),
+        };
+        let explain = move |[axis, groups]: [u32; 2]| {
+            let (name, limit) = (["x", "y", "z"][axis as usize % 3], limits[axis as usize % 3]);
+            format!(
+                "the shader needs {groups} groups along {name}, but the device allows {limit}; \
+                 if fewer can do all of its work, say so with `bounded`"
+            )
+        };
+        let can_fail = !is_bounded && (per_group == 0 || most_items.div_ceil(per_group) > most_x);
+        let status = can_fail.then(|| self.status(explain)).transpose()?;
+        let command = self.scratch("groups", 3)?;
+        let call = clamp::Call {
+            wanted: Some(source),
+            command: Some(command),
+            status,
+            most_items,
+            per_group,
+            most_x,
+            most_y,
+            most_z,
+        };
+        Tiling::new(self, &[], Extent::ONE, 1)?.add_pass(
+            self,
+            "groups",
+            (clamp::Variant { threads: 1 }, Spread::EVEN),
+            |_| call,
+        )?;
+        Ok(Groups::Indirect(command))
+    }
+}
