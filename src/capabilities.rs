@@ -192,6 +192,16 @@ impl Capabilities {
         self.array_bytes().max(Self::floor().array_bytes()) * 8
     }
 
+    pub(crate) fn check_shared_bytes(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.shared_bytes.into() {
+            return Ok(());
+        }
+        Err(Error::too_large(format!(
+            "the kernel takes {bytes} bytes of shared memory, but the device allows {}",
+            self.shared_bytes
+        )))
+    }
+
     /// Checks that work built for these limits can run within those of `device`.
     pub(crate) fn check_within(&self, device: &Self) -> Result<()> {
         if self.lowered_to(*device) == *self {

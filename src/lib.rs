@@ -29,7 +29,7 @@ pub use crate::graph::{
     ImageInfo, ImageView, Import, Operation, Parameter, Use, View,
 };
 pub use crate::image_format::ImageFormat;
-pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel};
+pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel, WorkgroupKernel};
 pub use crate::ops::{
     ArgMax, ArgMin, Compact, Expand, FlagOffsets, Gather, Histogram, Key, KeyRanges, Partition, Reduce, ReduceByKey,
     RunLengths, Scalar, Scan, Scatter, Search, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,

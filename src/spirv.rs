@@ -4,6 +4,9 @@ use ::spirv::Op;
 
 pub(crate) const HEADER_WORDS: usize = 5;
 
+/// The word of the header that is above all ids.
+pub(crate) const BOUND: usize = 3;
+
 /// Each instruction's first word in `module`, its opcode and its operands. An opcode that is
 /// newer than the crate reads as `Nop`. The walk stops before an instruction that is cut short or
 /// corrupt.

@@ -3,8 +3,8 @@
 use ash::vk;
 use ashsift::raw::Span;
 use ashsift::{
-    Compact, DrawIndexedIndirectCommand, Flags, Gpu, Graph, Import, Job, Kernel, Parameter, Partition, Program, Result,
-    Sort, Use,
+    Compact, DrawIndexedIndirectCommand, Gpu, Graph, Import, Job, Kernel, Parameter, Partition, Program, Result, Sort,
+    Use,
 };
 
 use crate::scene::{Frustum, LEVELS, Rock};
@@ -57,7 +57,7 @@ impl Culler {
         let (frustum, count) = (graph.parameter("frustum")?, graph.parameter("count")?);
 
         let live = rocks.limited_by(count)?;
-        let keep = Flags::packed(graph.transient("keep", capacity.div_ceil(32))?, 0, capacity)?;
+        let keep = graph.transient_flags("keep", capacity)?;
         let depths = graph.transient::<f32>("depths", capacity)?;
         let test = Kernel::new("test", capacity, &format!("{IS_INSIDE}{more}")).parameter("frustum", frustum);
         let (test, extension) = extend(&mut graph, test)?;

@@ -70,8 +70,8 @@ impl Resources {
         unsafe { resources.descriptors.point(script, pointings) };
         for (resource, uses) in plan.graph.resources.iter().zip(&plan.uses) {
             match &resource.kind {
-                // SAFETY: the job is new.
                 ResourceKind::Parameter { initial: Some(value) } => {
+                    // SAFETY: the job is new.
                     _ = unsafe { resources.set(resource.id.index, value) }
                 }
                 ResourceKind::Parameter { initial: None } if !uses.is_empty() => {

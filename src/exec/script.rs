@@ -133,8 +133,11 @@ impl Script {
             if let Some(pipeline) = known.get(&Arc::as_ptr(shader)) {
                 return Ok(pipeline.clone());
             }
-            let pipeline =
-                gpu.pipeline(shader, label).map_err(|error| error.at(&format!("{}/{label}", graph.name())))?;
+            let fitting = |own: Arc<Pipeline>| graph.capabilities().check_shared_bytes(own.shared_bytes).map(|()| own);
+            let pipeline = gpu
+                .pipeline(shader, label)
+                .and_then(fitting)
+                .map_err(|error| error.at(&format!("{}/{label}", graph.name())))?;
             known.insert(Arc::as_ptr(shader), pipeline.clone());
             Ok(pipeline)
         };

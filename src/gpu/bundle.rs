@@ -162,6 +162,7 @@ fn kinds_of_device() -> [Capabilities; 3] {
     let large = Capabilities {
         descriptor_bytes: u32::MAX.into(),
         buffer_bytes: 1 << 40,
+        invocations: 1024,
         sampled_images: u32::MAX,
         storage_images: u32::MAX,
         ..floor

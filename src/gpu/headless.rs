@@ -200,6 +200,11 @@ fn create_device(
         .queue_create_infos(&queues)
         .push_next(&mut chain)
         .enabled_extension_names(&names);
+    // Every device of 1.3 has it, and compilers for that version take it for granted.
+    let mut workgroup_sizes = vk::PhysicalDeviceMaintenance4Features::default().maintenance4(true);
+    if minor >= 3 {
+        info = info.push_next(&mut workgroup_sizes);
+    }
     if extensions.contains(&pipeline_executable_properties::NAME) {
         info = info.push_next(&mut statistics);
     }

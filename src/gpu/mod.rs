@@ -20,6 +20,7 @@ mod options;
 mod patch;
 mod pipeline;
 mod samplers;
+mod shared_bytes;
 mod storage;
 mod submitter;
 mod transfer;

@@ -9,6 +9,7 @@ use ash::vk;
 use super::cache::Cache;
 use super::generated::{to_spirv, with_deep_stack};
 use super::patch::FloatControls;
+use super::shared_bytes::shared_bytes;
 use super::{Device, Owned, patch, unroll};
 use crate::abi::PUSH_WORDS;
 use crate::error::{Error, Result};
@@ -23,6 +24,8 @@ pub(crate) struct Pipeline {
     pub layout: Owned<vk::PipelineLayout>,
     /// For each set from 0 up to the highest that the shader uses.
     pub set_layouts: Vec<Owned<vk::DescriptorSetLayout>>,
+    /// 0 unless it is a kernel's.
+    pub shared_bytes: u64,
 }
 
 #[derive(Default)]
@@ -79,7 +82,9 @@ impl Pipelines {
         let floats = FloatControls { rounds_to_even: device.floats.rounds_to_even && !is_kernel, ..device.floats };
         let words = if shader.takes_shifts() { patch::apply(&words, floats).into() } else { words };
         let words = if device.limits.unrolls || !shader.takes_shifts() { words } else { unroll::without_hints(&words) };
-        Pipeline::new(device, shader, &words, entry, name)
+        let shared_bytes = if is_kernel { shared_bytes(&words) } else { 0 };
+        device.limits.capabilities.check_shared_bytes(shared_bytes)?;
+        Ok(Pipeline { shared_bytes, ..Pipeline::new(device, shader, &words, entry, name)? })
     }
 }
 
@@ -148,7 +153,7 @@ impl Pipeline {
         }
 
         device.counters.pipelines_created.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { pipeline, layout, set_layouts })
+        Ok(Self { pipeline, layout, set_layouts, shared_bytes: 0 })
     }
 }
 

@@ -14,6 +14,21 @@ pub(crate) enum Wanted {
 }
 
 impl Graph {
+    /// A word of scratch that holds the lesser of `count` and `most`.
+    pub(crate) fn clamped_count(&mut self, count: Range, most: u32) -> Result<Range> {
+        let call =
+            clamp::Call { wanted: Some(count), most_items: most, per_group: 1, most_x: most, ..Default::default() };
+        Ok(self.clamp("count", call)?.words(0, 1))
+    }
+
+    fn clamp(&mut self, name: &str, call: clamp::Call) -> Result<Range> {
+        let (command, variant) = (self.scratch(name, 3)?, clamp::Variant { threads: 1 });
+        let call = clamp::Call { command: Some(command), ..call };
+        Tiling::new(self, &[], Extent::ONE, 1)?
+            .add_pass(self, name, (variant, Spread::EVEN), |_| call)
+            .map(|()| command)
+    }
+
     /// Adds the pass that cuts them to the device's limits. Unless `is_bounded`, that fails the run.
     pub(crate) fn clamped_groups(&mut self, wanted: Wanted, is_bounded: bool) -> Result<Groups> {
         let limits @ [most_x, most_y, most_z] = self.capabilities.group_count;
@@ -30,23 +45,8 @@ impl Graph {
         };
         let can_fail = !is_bounded && (per_group == 0 || most_items.div_ceil(per_group) > most_x);
         let status = can_fail.then(|| self.status(explain)).transpose()?;
-        let command = self.scratch("groups", 3)?;
-        let call = clamp::Call {
-            wanted: Some(source),
-            command: Some(command),
-            status,
-            most_items,
-            per_group,
-            most_x,
-            most_y,
-            most_z,
-        };
-        Tiling::new(self, &[], Extent::ONE, 1)?.add_pass(
-            self,
-            "groups",
-            (clamp::Variant { threads: 1 }, Spread::EVEN),
-            |_| call,
-        )?;
-        Ok(Groups::Indirect(command))
+        let call =
+            clamp::Call { wanted: Some(source), command: None, status, most_items, per_group, most_x, most_y, most_z };
+        self.clamp("groups", call).map(Groups::Indirect)
     }
 }

@@ -207,6 +207,16 @@ impl Graph {
         self.transient_view(name, len, Clearing::WhereRead)
     }
 
+    /// Declares a [transient](Self::transient) of `len` [packed](Flags::packed) flags.
+    pub fn transient_flags(&mut self, name: &str, len: usize) -> Result<Flags> {
+        if u32::try_from(len).is_err() {
+            return Err(
+                Error::too_large(format!("{name:?} has {len} flags, but may have {}", u32::MAX)).at(&self.place())
+            );
+        }
+        Flags::packed(self.transient(name, len.div_ceil(32))?, 0, len)
+    }
+
     /// Like [`transient`](Self::transient), but all of it is cleared in every run.
     pub fn zeroed_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
         self.transient_view(name, len, Clearing::Always)

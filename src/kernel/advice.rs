@@ -4,7 +4,9 @@ use super::argument::{ImageArgument, Mode, Role};
 use super::arrays;
 use super::names::PRIVATE_PREFIX;
 use super::text;
-use crate::graph::{Access, ImageAccess};
+use crate::graph::{Access, Dimensions, ImageAccess};
+
+const MOST_LINES: usize = 10;
 
 /// `arguments` are names with their roles, and `texts` the user's, each after what the log calls it.
 pub(super) fn explained(
@@ -20,7 +22,13 @@ pub(super) fn explained(
     if let Some(name) = log.lines().find_map(|line| blamed_argument(line, source, arguments)) {
         return format!("the GLSL compiler keeps the name {name:?} for itself; rename that argument");
     }
-    let mut log = log.replace(&format!("{PRIVATE_PREFIX}{}", text::LENGTH), text::LENGTH);
+    // Later messages mostly follow from the first.
+    let mut log = log
+        .lines()
+        .take(MOST_LINES)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace(&format!("{PRIVATE_PREFIX}{}", text::LENGTH), text::LENGTH);
     if let Some(advice) =
         log.lines().find_map(|line| advice_for(line, arguments).or_else(|| advice_for_image(line, images)))
     {
@@ -64,6 +72,9 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
                 ),
                 _ => format!("{name} is no array; pass it with input_array, output_array or update_array"),
             }),
+            (Role::Array(_), Some(_)) if is_call => Some(format!(
+                "only the u32 and i32 fields of a written array have accessors, which are _set and the atomics; read a field as {name}(i).field"
+            )),
             (Role::Cell(_), None) if suffix.is_empty() && line.contains("can't use function syntax") => {
                 Some(format!("{name} is the cell's own element; to read others, pass it with input_array"))
             }
@@ -84,5 +95,9 @@ fn advice_for_image(line: &str, images: &[ImageArgument]) -> Option<String> {
         ImageAccess::Stored(_) => format!("an update_image, with {name}(at) and {name}_set(at, texel)"),
         _ => format!("a sampled_image, read as {name}(at), {name}(at, level) or {name}_sample(uv)"),
     };
-    Some(format!("{name} is {has}, where `at` has integers; it is {}", view.info()))
+    let (info, sides) = (view.info(), if view.info().dimensions == Dimensions::Flat { 2 } else { 3 });
+    Some(format!(
+        "{name} is {has}, where `at` is {sides} integers and a texel has {} channels; it is {info}",
+        info.format.traits().channels
+    ))
 }

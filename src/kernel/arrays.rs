@@ -44,7 +44,11 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
     let mut fields = Vec::new();
     integer_fields(&argument.of, "", 0, &mut fields);
     let is_named = |path: &str| suffixes(mode).any(|suffix| may_name(&format!("{}{path}_{suffix}", argument.name)));
-    fields.retain(|field| mode.writes() && is_named(&field.0));
+    // A path that two fields share names neither.
+    let paths: Vec<_> = fields.iter().map(|field| field.0.clone()).collect();
+    fields.retain(|field| {
+        mode.writes() && is_named(&field.0) && paths.iter().filter(|path| **path == field.0).count() == 1
+    });
     let (view, words) = (&argument.view, argument.of.words());
     let has_atomics = mode.writes() && matches!(argument.of, Type::Word(Word::U32 | Word::I32));
     let access = match mode {

@@ -8,12 +8,13 @@ use std::collections::HashSet;
 use super::argument::{self, Argument, Reached, Role};
 use super::element::{Type, Word};
 use super::grid::Kernel;
+use super::group_frame::Groups;
 use super::interface::{Binding, Interface, Pointee, Size};
 use super::names::PRIVATE_PREFIX;
 use super::shape::Sides;
 use super::source::{Source, Text};
 use super::tile::Tile;
-use super::{arrays, cells, images, includes, text};
+use super::{arrays, blocks, cells, images, includes, text};
 use crate::graph::{Access, Extent, Range, STATUS_WORDS};
 
 const HEADER: &str = "#version 450
@@ -68,11 +69,18 @@ pub(super) enum Alarm {
     InPlaceOfCount,
 }
 
+/// What the body runs for.
+#[derive(Clone, Copy)]
+pub(super) enum Frame {
+    Cells(Sides),
+    Groups(Groups),
+}
+
 /// The source, which no size and no name of a graph, kernel or resource affects, the files that it includes, and what it takes.
 pub(super) fn source(
     kernel: &Kernel,
     arguments: &[Argument],
-    grid: Sides,
+    frame: Frame,
     extent: Extent,
     tile: Tile,
     alarm: Alarm,
@@ -80,17 +88,19 @@ pub(super) fn source(
     let shares = matches!(alarm, Alarm::InPlaceOfCount);
     let (interface, limit) = Interface::new(if shares { Access::Update } else { Access::Read });
     let mut source = Source::new(interface, tile);
-    source.find_tile(
-        &limit.word(&format!("{}u", if shares { STATUS_WORDS - 1 } else { 0 })),
-        grid,
-        extent,
-        kernel.constant_grid,
-    );
+    let count = limit.word(&format!("{}u", if shares { STATUS_WORDS - 1 } else { 0 }));
+    match frame {
+        Frame::Cells(grid) => source.find_tile(&count, grid, extent, kernel.constant_grid),
+        Frame::Groups(groups) => source.find_group(&count, groups, extent),
+    }
     source.addresses(&kernel.reached);
     (0..).zip(&kernel.images).for_each(|(id, image)| images::add(&mut source, id, image));
     let texts = kernel.texts();
     let words: HashSet<_> = texts.iter().flat_map(|(_, own)| text::tokens(own)).map(|(_, token)| token).collect();
     let joins_words = texts.iter().any(|(_, own)| text::joins_words(own));
+    if kernel.workgroup.is_some() && (joins_words || words.iter().any(|word| word.starts_with(blocks::PREFIX))) {
+        source.text.machinery += &blocks::source(tile.threads);
+    }
     // glslang crashes on a specialization constant in a label, and SwiftShader on a zeroed array that one sizes.
     let names_a_case = texts.iter().any(|(_, own)| text::may_name_a_case(own));
     let are_literal = names_a_case || texts.iter().any(|(what, own)| *what != "body" && text::may_size_a_global(own));
@@ -109,9 +119,9 @@ pub(super) fn source(
         Alarm::None => {}
         Alarm::Status(words) => {
             let status = source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1);
-            source.check_loops(status);
+            source.check_loops(status, frame);
         }
-        Alarm::InPlaceOfCount => source.check_loops(limit),
+        Alarm::InPlaceOfCount => source.check_loops(limit, frame),
     }
     let structs = argument::structs(arguments);
     let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel);
@@ -150,14 +160,15 @@ impl Source {
 
     /// Once a thread's budget of turns is spent, each of its loops takes one. It reports as
     /// `glsl/lib/status.glsl` does.
-    fn check_loops(&mut self, status: Binding) {
+    fn check_loops(&mut self, status: Binding, frame: Frame) {
+        let near = if let Frame::Cells(_) = frame { "$push.$first + $start + $thread" } else { "$index" };
         let two = self.interface.size(Size::Fixed(2));
         let [claim, cell, mark] = ["0u", "1u", "3u"].map(|index| status.word(index));
         self.text.epilogue += &format!(
             "    uint $turns = 0u;
     [[dont_unroll]] while ($turns < {two}) $turns++;
     if ($turns != {two} && $thread < $len && atomicExchange({claim}, 1u) == 0u) {{
-        {cell} = $push.$first + $start + $thread;
+        {cell} = {near};
         memoryBarrierBuffer();
         {mark} = 1u;
     }}
@@ -213,7 +224,8 @@ impl Source {
     fn assemble(&self, structs: &str, kernel: &Kernel) -> String {
         let (declarations, Text { extensions, machinery, public, enter, leave, .. }) =
             (self.interface.declarations(), &self.text);
-        let (layout, main) = (self.tile.declarations(), self.main());
+        let (layout, main) =
+            (self.tile.declarations(), if kernel.workgroup.is_some() { self.group_main() } else { self.main() });
         let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =
             self.text.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();

@@ -42,6 +42,7 @@ use crate::graph::{Access, Elements, Flags, ImageAccess, ImageView, View};
 /// | `uvec3 unflatten(i)`, `unflatten(i, shape)` | the coordinates of an index |
 ///
 /// Cells run in no set order, so barriers, shared memory and subgroup operations are refused.
+/// A [`WorkgroupKernel`](crate::WorkgroupKernel) has those.
 /// The GLSL is trusted code: an endless loop hangs the device, and nothing checks an index into
 /// a GLSL array, which on a CPU driver lies in your process. `docs/kernels.md` is the manual.
 ///
@@ -53,7 +54,9 @@ use crate::graph::{Access, Elements, Flags, ImageAccess, ImageView, View};
 #[must_use = "a kernel does nothing until it is added to a graph"]
 pub struct Kernel {
     pub(super) name: String,
+    /// Of cells, or else of workgroups.
     pub(super) grid: Shape,
+    pub(super) workgroup: Option<Workgroup>,
     pub(super) constant_grid: bool,
     pub(super) count: Option<Elements>,
     pub(super) body: String,
@@ -68,12 +71,20 @@ pub struct Kernel {
     pub(super) shapes: Vec<(String, Shape)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Workgroup {
+    pub size: Shape,
+    /// Whether the kernel's count is of threads, rather than of groups.
+    pub counts_threads: bool,
+}
+
 impl Kernel {
     /// A kernel whose `body` is the statements that run for each cell. It may `return` early.
     pub fn new(name: &str, grid: impl Into<Shape>, body: &str) -> Self {
         Self {
             name: name.to_owned(),
             grid: grid.into(),
+            workgroup: None,
             constant_grid: false,
             count: None,
             body: text::cleaned(body).to_owned(),

@@ -111,10 +111,10 @@ fn normalized(path: &str) -> String {
 pub(super) fn guarded(nth: usize, file: &str) -> String {
     let is_once = |rest: &str| text::tokens(rest).next().is_some_and(|(_, word)| word == "once");
     match text::directives(file).find(|(directive, rest)| *directive == "pragma" && is_once(&file[rest.clone()])) {
-        Some((_, rest)) => {
-            let (guard, rest) = (format!("{PRIVATE_PREFIX}once_{nth}"), &file[rest.start..]);
-            let text = [&file[..file.len() - rest.len()], &rest.replacen("once", "guarded", 1)].concat();
-            format!("#ifndef {guard}\n#define {guard}\n#line 1\n{text}\n#endif\n")
+        Some((pragma, rest)) => {
+            let (guard, (before, after)) =
+                (format!("{PRIVATE_PREFIX}once_{nth}"), (&file[..rest.start - pragma.len()], &file[rest.start..]));
+            format!("#ifndef {guard}\n#line 1\n{before}define{}\n#endif\n", after.replacen("once", &guard, 1))
         }
         None => file.to_owned(),
     }

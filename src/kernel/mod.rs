@@ -1,13 +1,15 @@
-//! Users' own shaders as nodes: grid kernels from GLSL, and unmodified SPIR-V.
+//! Users' own shaders as nodes: grid and workgroup kernels from GLSL, and unmodified SPIR-V.
 
 mod advice;
 mod argument;
 mod arrays;
+mod blocks;
 mod cells;
 mod codec;
 mod element;
 mod generate;
 mod grid;
+mod group_frame;
 mod images;
 mod includes;
 mod interface;
@@ -18,18 +20,21 @@ mod reach;
 mod resolve;
 mod review;
 mod shape;
+mod shared_memory;
 mod source;
 mod spirv;
 mod spirv_images;
 mod spirv_node;
 pub(crate) mod text;
 mod tile;
+mod workgroup;
 
 pub use self::element::{Element, GlslType, Rgba8};
 pub use self::grid::Kernel;
 pub(crate) use self::names::check_identifier;
 pub use self::shape::Shape;
 pub use self::spirv::SpirvKernel;
+pub use self::workgroup::WorkgroupKernel;
 
 /// Runs the manual's examples as doc tests.
 #[cfg(all(doctest, feature = "shaderc"))]

@@ -124,6 +124,11 @@ impl<'a> Module<'a> {
         })
     }
 
+    pub fn has_float_constant(&self, id: u32) -> bool {
+        let is_float = |of: u32| self.all(Op::TypeFloat).any(|float| float.first() == Some(&of));
+        self.all(Op::SpecConstant).any(|own| matches!(*own, [of, target, ..] if is_float(of) && self.decoration(target, Decoration::SpecId) == Some(id)))
+    }
+
     pub fn needs(&self, entry: &str, constants: &[(u32, u32)]) -> Result<Needs> {
         let function = self.entry_point(entry)?;
         let touched = self.touched_from(&[function]);

@@ -1,12 +1,15 @@
 //! Turns a kernel into nodes: its own pass, and copies around it for views that it cannot bind.
 
 use super::argument::{Argument, Mode, Role};
-use super::generate::{self, Alarm};
-use super::grid::Kernel;
+use super::generate::{self, Alarm, Frame};
+use super::grid::{Kernel, Workgroup};
+use super::group_frame::Groups;
 use super::includes::Includes;
 use super::review::Review;
+use super::shape::Sides;
 use super::tile::{MAX_ROWS, Tile};
 use super::{resolve, text};
+use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Clearing, Elements, Extent, Glsl, Graph, Operation, REACHED, Range, STATUS_WORDS};
 use crate::graph::{Spread, Tiling};
@@ -34,8 +37,12 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     check_texts(kernel)?;
     let capabilities = graph.capabilities();
     let grid = kernel.grid.sides("the grid")?;
+    let groups = kernel.workgroup.map(|workgroup| groups_of(grid, workgroup, &capabilities)).transpose()?;
     let mut arguments = resolve::arguments(kernel, grid, &capabilities)?;
-    let extent = Extent { len: grid.cells, limit: check_together(graph, kernel, &arguments)? };
+    let extent = Extent {
+        len: grid.cells * groups.map_or(1, |own| own.unit),
+        limit: check_together(graph, kernel, &arguments)?,
+    };
 
     let mut copies_back = Vec::new();
     for argument in &mut arguments {
@@ -45,8 +52,14 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     // Such a driver gives all of a thread's loops one budget, of which each cell must get the whole.
     let may_be_cut = capabilities.cuts_loops && kernel.texts().iter().any(|(_, own)| text::may_loop(own));
     let status = may_be_cut.then(|| graph.status(loops_were_cut)).transpose()?;
-    let tile = Tile::new(&capabilities, &arguments, grid.cells, if may_be_cut { 1 } else { MAX_ROWS });
-    let generate = |alarm| generate::source(kernel, &arguments, grid, extent, tile, alarm);
+    let (frame, tile) = match groups {
+        Some(groups) => (Frame::Groups(groups), Tile::of_group(&capabilities, groups.size.cells, groups.unit)),
+        None => (
+            Frame::Cells(grid),
+            Tile::new(&capabilities, &arguments, grid.cells, if may_be_cut { 1 } else { MAX_ROWS }),
+        ),
+    };
+    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, alarm);
     let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
     let in_place_of_count = status.filter(|_| !interface.fits());
     if let Some(status) = in_place_of_count {
@@ -57,6 +70,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let review = Review {
         arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
         images: kernel.images.clone(),
+        threads: groups.map(|own| own.size.cells),
         texts: kernel.texts().into_iter().map(|(what, own)| (what.to_owned(), own.to_owned())).collect(),
     };
     let shader =
@@ -72,12 +86,30 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
     let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
     graph.add_pass(
-        "cells",
+        if groups.is_some() { "groups" } else { "cells" },
         shader,
         launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref()))),
     )?;
 
     copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
+}
+
+fn groups_of(groups: Sides, workgroup: Workgroup, capabilities: &Capabilities) -> Result<Groups> {
+    let size = workgroup.size.sides("the workgroup")?;
+    let (threads, limit) = (size.cells, capabilities.invocations);
+    if threads == 0 {
+        return Err(Error::invalid("the workgroup has 0 threads"));
+    }
+    if threads > limit {
+        return Err(Error::too_large(format!("the workgroup has {threads} threads, but the device allows {limit}")));
+    }
+    if groups.cells.checked_mul(threads).is_none() {
+        let (count, most) = (groups.cells, u32::MAX);
+        return Err(Error::too_large(format!(
+            "there are {count} groups of {threads} threads, but may be {most} threads in all"
+        )));
+    }
+    Ok(Groups { groups, size, unit: if workgroup.counts_threads { threads } else { 1 } })
 }
 
 fn loops_were_cut([cell, _]: [u32; 2]) -> String {

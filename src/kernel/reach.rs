@@ -88,6 +88,21 @@ impl<'a> Layouts<'a> {
         reach
     }
 
+    /// The offsets of the pointers among the members of a variable's block.
+    pub fn pointers(&self, variable: u32) -> impl Iterator<Item = u64> {
+        let pointer = self.module.all(Op::Variable).find(|own| own.get(1) == Some(&variable));
+        let block = pointer.and_then(|own| self.module.pointee(own[0])).map(|of| Place {
+            variable,
+            of,
+            offset: 0,
+            steps: [None; 2],
+        });
+        let members = block.into_iter().flat_map(move |block| {
+            (0..self.len(block.of).unwrap_or(0)).filter_map(move |index| self.part(block, index))
+        });
+        members.filter(|member| self.module.pointee(member.of).is_some()).map(|member| member.offset)
+    }
+
     /// The array that `block` ends with, if it is as long as the buffer or all that the block has.
     pub fn elements(&self, block: u32) -> Option<Elements> {
         let &(Op::TypeStruct, members @ &[.., last]) = self.types.get(&block)? else { return None };

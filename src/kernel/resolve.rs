@@ -4,7 +4,7 @@ use super::argument::{Argument, Role, structs};
 use super::grid::Kernel;
 use super::names::{self, Namespace};
 use super::shape::Sides;
-use super::{arrays, images};
+use super::{arrays, blocks, group_frame, images};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::ImageAccess;
@@ -56,9 +56,19 @@ pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilitie
 fn check_names(kernel: &Kernel) -> Result<()> {
     let mut namespace = Namespace::new();
     structs(&kernel.arguments).iter().try_for_each(|of| namespace.claim(&of.name, "a struct"))?;
+    if kernel.workgroup.is_some() {
+        let mut provided = group_frame::VARIABLES.iter().map(|row| row.0).chain(["group_size"]);
+        provided.try_for_each(|name| namespace.claim(name, "something that every workgroup kernel has"))?;
+    }
     let mut claim = |name: &str, is_taken: bool, suffixes: Vec<&str>| {
         names::check_identifier(name, "an argument")?;
         namespace.claim(name, "an argument")?;
+        if kernel.workgroup.is_some() && name.starts_with(blocks::PREFIX) {
+            return Err(Error::invalid(format!(
+                "the name {name:?} starts with {:?}, which is reserved",
+                blocks::PREFIX
+            )));
+        }
         if is_taken {
             return Err(Error::invalid(format!(
                 "{name}(i) would call GLSL's function of that name; rename the array or image"

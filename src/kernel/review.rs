@@ -8,16 +8,15 @@ use spirv::{Capability, Op, StorageClass};
 use super::argument::{ImageArgument, Role};
 use super::module::Module;
 use super::names::PRIVATE_PREFIX;
-use super::{advice, text};
-use crate::spirv::{HEADER_WORDS, instructions, push};
-
-/// The word of a module's header that is above all its ids.
-const BOUND: usize = 3;
+use super::{advice, shared_memory, text};
+use crate::spirv::{BOUND, HEADER_WORDS, instructions, push};
 
 /// What is needed of a kernel once its source has been compiled.
 pub(super) struct Review {
     pub arguments: Vec<(String, Role)>,
     pub images: Vec<ImageArgument>,
+    /// Those of a workgroup kernel.
+    pub threads: Option<u32>,
     /// The user's, each after what messages call it.
     pub texts: Vec<(String, String)>,
 }
@@ -29,10 +28,17 @@ impl Review {
         move_initializers(&mut words)?;
         let module = parse(&words)?;
         let roots = [function(&module, "body")?, function(&module, "start_cell")?];
-        check_declarations(&module)?;
-        check_uses(&module, &roots)?;
-        self.check_shadows(&module, &roots)?;
-        with_globals_zeroed(&words, &module)
+        check_declarations(&module, self.threads)?;
+        if self.threads.is_none() {
+            check_uses(&module, &roots)?;
+            self.check_shadows(&module, &roots)?;
+            return with_globals_zeroed(&words, &module);
+        }
+        let (words, functions) = (
+            with_globals_zeroed(&words, &module)?,
+            [function(&module, "shared_len")?, function(&module, "zero_shared")?],
+        );
+        shared_memory::zeroed(&words, &parse(&words)?, functions)
     }
 
     /// A variable of the user's that has an output's name takes what was meant for the output.
@@ -85,7 +91,7 @@ fn move_initializers(words: &mut [u32]) -> Result<(), String> {
     Ok(())
 }
 
-fn check_declarations(module: &Module) -> Result<(), String> {
+fn check_declarations(module: &Module, threads: Option<u32>) -> Result<(), String> {
     for variable in module.all(Op::Variable) {
         let block = module.pointee(variable[0]).map_or("", |block| module.name(block));
         let is_plain = [StorageClass::Private, StorageClass::Workgroup, StorageClass::Input].map(|class| class as u32);
@@ -95,19 +101,20 @@ fn check_declarations(module: &Module) -> Result<(), String> {
             return Err("the GLSL declares a buffer, image or sampler of its own; pass it as an argument".into());
         }
     }
-    if module.all(Op::Capability).any(|capability| capability[0] == Capability::GroupNonUniform as u32) {
-        return Err("the GLSL uses subgroups, but cells run in no set order; use an array's atomics".into());
-    }
     match module.entry_point("main").ok().and_then(|main| module.workgroup(main, &[])) {
-        Some([_, 1, 1]) => Ok(()),
-        _ => Err("the GLSL sets the size of a workgroup, which is ashsift's to choose; remove that line".into()),
+        Some([x, 1, 1]) if threads.is_none_or(|own| own == x) => Ok(()),
+        _ => Err("the GLSL sets the size of a workgroup, which only WorkgroupKernel::new can; remove that line".into()),
     }
 }
 
 /// Checks what the user's code reaches, whose `roots` are the body and the initializers.
 fn check_uses(module: &Module, roots: &[u32]) -> Result<(), String> {
-    const ALONE: &str = "but cells run in no set order and share nothing; split the kernel in two";
+    const ALONE: &str =
+        "but cells run in no set order and share nothing; split the kernel in two, or use a WorkgroupKernel";
 
+    if module.all(Op::Capability).any(|capability| capability[0] == Capability::GroupNonUniform as u32) {
+        return Err(format!("the GLSL uses subgroups, {ALONE}"));
+    }
     let touched = module.touched_from(roots);
     for variable in module.all(Op::Variable).filter(|variable| touched.contains_key(&variable[1])) {
         let name = module.name(variable[1]);

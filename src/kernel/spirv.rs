@@ -1,5 +1,6 @@
 //! [`SpirvKernel`].
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
@@ -36,7 +37,8 @@ use crate::graph::{
 /// # Errors
 /// The shader knows nothing of chunks or offsets, so a buffer's view must be one span that fits a descriptor and starts at an
 /// [aligned offset](crate::Capabilities::offset_alignment). A count, or any other single word, may lie anywhere. A limited
-/// view is passed whole, so its [count](View::limit) must reach the shader too.
+/// view is passed whole, so its [count](View::limit) must reach the shader too. As an input or a uniform of its
+/// own, that is first cut to the least capacity of the views that it limits.
 ///
 /// [`Graph::add`](crate::Graph::add) checks that, the device's limits, and the module against what was stated.
 /// [`Program::new`](crate::Program::new) checks its version and features, and [`Job::bind`](crate::Job::bind) where the buffers start.
@@ -54,8 +56,10 @@ pub struct SpirvKernel {
     /// What is reached by address, and the byte of the push constants that gets that.
     pub(super) reached: Vec<(Option<u32>, Elements, Access)>,
     pub(super) push: Vec<u8>,
+    /// A float literal is an `f64` unless it says otherwise.
+    pub(super) pushes_a_double: bool,
     pub(super) parameters: Vec<(u32, Elements)>,
-    pub(super) constants: Vec<(u32, Vec<u8>)>,
+    pub(super) constants: Vec<(u32, Vec<u8>, TypeId)>,
 }
 
 #[derive(Clone, Debug)]
@@ -99,7 +103,20 @@ impl SpirvKernel {
     fn of(name: &str, spirv: &[u8], groups: GroupCounts) -> Self {
         let (buffers, images, reached, push, parameters, constants) = Default::default();
         let (name, code, entry) = (name.to_owned(), spirv.into(), "main".to_owned());
-        Self { name, code, entry, groups, is_bounded: false, buffers, images, reached, push, parameters, constants }
+        Self {
+            name,
+            code,
+            entry,
+            groups,
+            is_bounded: false,
+            pushes_a_double: false,
+            buffers,
+            images,
+            reached,
+            push,
+            parameters,
+            constants,
+        }
     }
 
     /// Says that fewer groups than the GPU asks for will do, as for a shader that strides by `gl_NumWorkGroups`. Cutting them to
@@ -187,7 +204,11 @@ impl SpirvKernel {
 
     /// The push constants from offset 0 on, which are the same in every run. Addresses and parameters go on top of them.
     pub fn push_constants<T: Pod>(self, values: &T) -> Self {
-        Self { push: bytemuck::bytes_of(values).to_vec(), ..self }
+        Self {
+            push: bytemuck::bytes_of(values).to_vec(),
+            pushes_a_double: TypeId::of::<T>() == TypeId::of::<f64>(),
+            ..self
+        }
     }
 
     /// Puts a parameter at byte `offset` of the push constants. Each recording keeps the value that was last
@@ -199,7 +220,7 @@ impl SpirvKernel {
 
     /// Sets a specialization constant of 4 bytes. A boolean is `0u32` or `1u32`.
     pub fn constant<T: Pod>(mut self, id: u32, value: T) -> Self {
-        self.constants.push((id, bytemuck::bytes_of(&value).to_vec()));
+        self.constants.push((id, bytemuck::bytes_of(&value).to_vec(), TypeId::of::<T>()));
         self
     }
 

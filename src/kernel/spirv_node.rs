@@ -1,5 +1,6 @@
 //! Checks what is stated of a user's SPIR-V against the module and the device, and adds its node.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use super::module::{self, Descriptor, Kind, Module, Needs};
@@ -16,11 +17,18 @@ use crate::graph::{REACHED, Range, ResourceKind, Shader, Slot, Use, Wanted};
 impl SpirvKernel {
     fn specialization(&self, module: &Module) -> Result<Vec<(u32, u32)>> {
         let mut constants: Vec<(u32, u32)> = Vec::new();
-        for (id, bytes) in &self.constants {
+        for (id, bytes, of) in &self.constants {
             let problem = match bytes[..].try_into() {
                 Err(_) => format!("is given {} bytes, but must have 4", bytes.len()),
                 Ok(_) if constants.iter().any(|earlier| earlier.0 == *id) => "is set twice".to_owned(),
                 Ok(_) if !module.has_constant(*id) => "is not in the SPIR-V, or is not 4 bytes wide".to_owned(),
+                // A `u32` may hold a float's bits.
+                Ok(_) if *of == TypeId::of::<i32>() && module.has_float_constant(*id) => {
+                    "is a float, but is given an i32".to_owned()
+                }
+                Ok(_) if *of == TypeId::of::<f32>() && !module.has_float_constant(*id) => {
+                    "is given a float, but is none".to_owned()
+                }
                 Ok(word) => {
                     constants.push((*id, u32::from_ne_bytes(word)));
                     continue;
@@ -58,7 +66,7 @@ impl SpirvKernel {
     }
 
     /// Checks the views against the shader's own idea of their bytes.
-    fn check_layouts(&self, needs: &Needs, layouts: &Layouts, push_bytes: usize) -> Result<()> {
+    fn check_layouts(&self, needs: &Needs, layouts: &Layouts, push: &[u32]) -> Result<()> {
         let reach = layouts.reach(needs.function);
         let reach_of = |variable: u32| reach.get(&variable).copied().unwrap_or(0);
         for used in &needs.descriptors {
@@ -80,12 +88,26 @@ impl SpirvKernel {
                 return Err(Error::invalid(format!("{name} has {bytes} bytes, but the shader reaches {reached}")));
             }
         }
-        match needs.push.map_or(0, reach_of) {
-            least if least > push_bytes as u64 => Err(Error::invalid(format!(
-                "{push_bytes} bytes of push constants are given, but the shader reaches {least}"
-            ))),
-            _ => Ok(()),
-        }
+        let (push_bytes, least) = (push.len() as u64 * 4, needs.push.map_or(0, reach_of));
+        let is_given = |offset: u64| {
+            let is_filled_in =
+                self.pushed().any(|(first, bytes, _)| (u64::from(first)..u64::from(first) + bytes).contains(&offset));
+            is_filled_in || offset >= least || push.iter().skip(offset as usize / 4).take(2).any(|word| *word != 0)
+        };
+        let problem = if least > push_bytes {
+            format!("{push_bytes} bytes of push constants are given, but the shader reaches {least}")
+        } else if self.pushes_a_double && least == 4 {
+            "the push constants are an f64, but the shader reads 4 bytes; write the number as in 1.0f32".to_owned()
+        } else if let Some(offset) =
+            needs.push.and_then(|push| layouts.pointers(push).find(|offset| !is_given(*offset)))
+        {
+            format!(
+                "the pointer at byte {offset} of the push constants is null; give it an address, if need be of an empty view"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(problem))
     }
 
     /// The offset and the bytes of each address and parameter in the push constants. An empty view's address stays 0.
@@ -110,11 +132,17 @@ impl SpirvKernel {
             )));
         }
         let (mut words, mut taken) = (bytemuck::pod_collect_to_vec(&self.push), Vec::new());
-        for (offset, bytes, _) in self.pushed() {
+        for (offset, bytes, pushed) in self.pushed() {
             let own = offset as usize / 4..offset as usize / 4 + bytes as usize / 4;
-            if !offset.is_multiple_of(4) || own.clone().any(|word| taken.contains(&word)) {
+            let what = if let Some(Pushed::Parameter(_)) = pushed { "parameter" } else { "address" };
+            if !offset.is_multiple_of(4) {
                 return Err(Error::invalid(format!(
-                    "the {bytes} bytes at offset {offset} of the push constants start at no multiple of 4, or overlap another address or parameter"
+                    "the {what} at {offset} of the push constants must start at a multiple of 4"
+                )));
+            }
+            if own.clone().any(|word| taken.contains(&word)) {
+                return Err(Error::invalid(format!(
+                    "the {what} at {offset} of the push constants has {bytes} bytes, and overlaps another"
                 )));
             }
             words.resize(words.len().max(own.end), 0);
@@ -210,6 +238,11 @@ impl SpirvKernel {
             .try_for_each(|(offset, view, _)| graph.check_addressed(describe_address(*offset).as_deref(), view))
     }
 
+    /// The least capacity of the views that `count` limits.
+    fn capacity_under(&self, count: Range) -> Option<u32> {
+        self.views().into_iter().filter(|own| own.1.limit == Some(count)).map(|own| own.1.len()).min()
+    }
+
     /// `None` if there are sure to be none. It may add a pass, so the shader can write what they come from.
     fn groups(&self, graph: &mut Graph, needs: &Needs) -> Result<Option<Groups>> {
         let (name, source) = match &self.groups {
@@ -229,12 +262,7 @@ impl SpirvKernel {
         let wanted = match (&self.groups, needs.workgroup) {
             (GroupCounts::Command(_), _) => Wanted::Command(range),
             (_, Some([per_group, ..])) => {
-                let limited = self.views().into_iter().filter(|own| own.1.limit == Some(range));
-                Wanted::Items {
-                    count: range,
-                    most: limited.map(|own| own.1.len()).max().unwrap_or(u32::MAX),
-                    per_group,
-                }
+                Wanted::Items { count: range, most: self.capacity_under(range).unwrap_or(u32::MAX), per_group }
             }
             _ => return Err(Error::invalid("the shader computes its workgroup's size, so its groups need `indirect`")),
         };
@@ -252,6 +280,10 @@ impl SpirvKernel {
                     describe(slot.set, slot.binding)
                 )));
             };
+            if let Some(most) = self.capacity_under(own).filter(|_| !slot.access.writes()) {
+                ranges.push(graph.clamped_count(own, most)?);
+                continue;
+            }
             // Copying would need another usage of a uniform buffer.
             let may_be_bound_anywhere = slot.access != Access::Uniform
                 && matches!(graph.resources[own.resource.index].kind, ResourceKind::Import { .. });
@@ -325,7 +357,7 @@ impl Operation for SpirvKernel {
         let shader = Shader { code, slots: self.buffers.iter().map(|buffer| buffer.0).collect(), images, constants };
         self.check_limits(&shader, &needs, &graph.capabilities())?;
         let push = self.push_words()?;
-        self.check_layouts(&needs, &Layouts::new(&module, &shader.constants), push.len() * 4)?;
+        self.check_layouts(&needs, &Layouts::new(&module, &shader.constants), &push)?;
 
         let groups = self.groups(graph, &needs)?;
         self.check_views(graph)?;

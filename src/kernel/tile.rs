@@ -46,16 +46,19 @@ impl Tile {
         }
     }
 
+    /// For a workgroup kernel, whose pass has so many `cells` for each group.
+    pub fn of_group(capabilities: &Capabilities, threads: u32, cells: u32) -> Self {
+        Self { threads, rows: 1, cells, wide: capabilities.tuning().grid.wide, regrouped_words: 0 }
+    }
+
     pub fn declarations(&self) -> String {
-        format!(
-            "const uint $THREADS = {}u, $ROWS = {}u;
-shared uint $exchange[{}];
-uint $padded(uint i) {{ return i + i / 32u; }}
-",
-            self.threads,
-            self.rows,
-            padded(self.threads * self.regrouped_words)
-        )
+        let sizes = format!("const uint $THREADS = {}u, $ROWS = {}u;\n", self.threads, self.rows);
+        match padded(self.threads * self.regrouped_words) {
+            0 => sizes,
+            words => {
+                format!("{sizes}shared uint $exchange[{words}];\nuint $padded(uint i) {{ return i + i / 32u; }}\n")
+            }
+        }
     }
 
     /// Whether an element of `words` may be stored by other threads than its own.

@@ -157,6 +157,8 @@ fn what_is_stated_must_agree_with_the_module_and_the_device() {
         (whole().constant(0, 65u32), &["130 invocations", "128"]),
         (whole().constant(0, 0u32), &["0 invocations"]),
         (whole().constant(1, 1u32), &["constant 1 is not in the SPIR-V"]),
+        (whole().constant(0, 8.0f32), &["constant 0 is given a float"]),
+        (scale(SCALE, a).push_constants(&3.0), &["an f64"]),
         (whole().constant(5, 1.0f64), &["8 bytes"]),
         (whole().constant(5, 1u32).constant(5, 0u32), &["set twice"]),
     ];

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ashsift::{Flags, Gpu, Graph, Import, Program, View};
+use ashsift::{Flags, Gpu, Graph, ImageImport, ImageInfo, Import, Program, View};
 use bytemuck::Pod;
 
 use super::{assert_same, reference};
@@ -63,6 +63,7 @@ pub struct Rig {
     pub graph: Graph,
     gpu: Gpu,
     arguments: Vec<Argument>,
+    images: Vec<ImageImport>,
 }
 
 /// What [`Rig::run`] read back.
@@ -73,7 +74,12 @@ pub struct Outcome {
 
 impl Rig {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { graph: Graph::new("test", gpu.capabilities()), gpu: gpu.clone(), arguments: Vec::new() }
+        Self {
+            graph: Graph::new("test", gpu.capabilities()),
+            gpu: gpu.clone(),
+            arguments: Vec::new(),
+            images: Vec::new(),
+        }
     }
 
     /// A view that holds `values`, and must still do so after the run unless told otherwise.
@@ -103,6 +109,12 @@ impl Rig {
             views.into_iter().zip(parts).map(|(view, (bit, chunk))| Flags::packed(view, bit, chunk.len()).unwrap()),
         )
         .unwrap()
+    }
+
+    /// An image that starts as zeros.
+    pub fn image(&mut self, info: ImageInfo) -> ImageImport {
+        self.images.push(self.graph.import_image("image", info).unwrap());
+        self.images[self.images.len() - 1]
     }
 
     /// Says that the run must leave `values` in the argument from element `first` on.
@@ -135,6 +147,9 @@ impl Rig {
             for &(import, word) in &argument.imports {
                 job.bind(import, &buffer.slice(word..).unwrap()).unwrap();
             }
+        }
+        for import in &self.images {
+            job.bind_image(*import, &self.gpu.image(import.info()).unwrap()).unwrap();
         }
         job.run().unwrap();
 

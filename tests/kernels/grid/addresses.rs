@@ -30,7 +30,10 @@ fn addresses_of_imports_transients_and_constants_are_ordered_like_any_other_use(
             graph.add(Scan::max(&between, &between).inclusive()).unwrap();
             graph.add(step(between, &output)).unwrap();
             let masked = (0..5000).map(|at| if at < 4000 { values[at] ^ 7 } else { 0 });
-            let greatest = masked.scan(0, |most, value| Some(*most = value.max(*most)).map(|()| *most ^ 7));
+            let greatest = masked.scan(0, |most, value| {
+                *most = value.max(*most);
+                Some(*most ^ 7)
+            });
             rig.expect("output", &greatest.collect::<Vec<_>>());
             rig.run();
         }

@@ -12,6 +12,7 @@ mod images;
 mod includes;
 mod modules;
 mod text;
+mod workgroups;
 
 use ashsift::unstable::{DeviceKind, Tuning};
 use ashsift::{Gpu, impl_element};

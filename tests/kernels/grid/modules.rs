@@ -103,7 +103,11 @@ fn addresses_and_parameters_land_among_the_fixed_push_constants_of_each_recordin
         let (scaled, factor) =
             (graph.transient::<u32>("scaled", 3).unwrap(), graph.parameter::<u32>("factor").unwrap());
         let shader = kernel(source, [3, 1, 1]).push_constants(&[1000u32, 99]).input_address(8, values);
-        assert_refused(graph.add(shader.clone().output_address(12, &scaled)), &["offset 12", "overlap"]);
+        assert_refused(graph.add(shader.clone().output_address(12, &scaled)), &["the address at 12", "overlaps"]);
+        assert_refused(
+            graph.add(shader.clone().push_constants(&[0u32; 6]).also_writes(&scaled)),
+            &["pointer at byte 16", "null"],
+        );
         assert_refused(graph.add(shader.clone().output_address(1 << 31, &scaled)), &["bytes of push constants"]);
         assert_refused(graph.add(shader.clone().also_writes(&scaled)), &["16 bytes of push constants"]);
         graph.add(shader.output_address(16, &scaled).push_parameter(4, factor)).unwrap();
@@ -125,7 +129,7 @@ const INCREMENT: &str = "layout(local_size_x = 4) in;
     layout(binding = 1) readonly buffer Count { uint count; };
     layout(binding = 2) buffer Groups { uint groups; };
     void main() {
-        for (uint at = gl_GlobalInvocationID.x; at < min(count, words.length()); at += 4 * gl_NumWorkGroups.x) {
+        for (uint at = gl_GlobalInvocationID.x; at < count; at += 4 * gl_NumWorkGroups.x) {
             if (gl_WorkGroupID.y + gl_WorkGroupID.z == 0) words[at]++;
         }
         if (gl_LocalInvocationIndex == 0) atomicAdd(groups, 1);
@@ -207,8 +211,7 @@ fn a_module_that_is_too_new_or_needs_a_feature_runs_only_once_that_is_asked_for(
         let messages = messages_of(&options, |gpu| {
             let mut rig = Rig::new(gpu);
             let halves = rig.input("halves", &[0x3c00u32], &Cut::WHOLE);
-            // For 1.3, glslang would need maintenance4.
-            add(&mut rig.graph, minor.min(2), halves);
+            add(&mut rig.graph, minor, halves);
             rig.expect("halves", &[0x4000_3c00u32]);
             rig.run();
         });

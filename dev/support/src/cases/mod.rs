@@ -1,11 +1,12 @@
 //! One use of each operation, with its result from the CPU. `check_device` runs these, and
 //! `tests/portability` compiles them for other GPUs. A new operation adds a row to [`CASES`].
 
+mod kernels;
 mod keyed;
 
 use ashsift::table::ElementType;
 use ashsift::{
-    Compact, FlagOffsets, Kernel, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    Compact, FlagOffsets, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
     SegmentedLayoutOutputs, Table, View,
 };
 use bytemuck::Pod;
@@ -57,8 +58,11 @@ pub const CASES: &[(&str, Case)] = &[
     ("Partition in 5,000", |setup| keyed::partition(setup, 5000)),
     ("Expand", keyed::expand),
     ("Gather and Scatter", keyed::gather_and_scatter),
-    ("Kernel of cells", kernel_of_cells),
-    ("Kernel of atomics", kernel_of_atomics),
+    ("Kernel of cells", kernels::of_cells),
+    ("Kernel of atomics", kernels::of_atomics),
+    ("Kernel of images", kernels::of_images),
+    ("WorkgroupKernel", kernels::of_workgroups),
+    ("SpirvKernel under a count", kernels::of_spirv),
     ("Table of rows", table_of_rows),
     ("Table filter", table_filter),
     ("Table of quotients and powers", table_of_floats),
@@ -214,26 +218,6 @@ fn segmented_layout(setup: &mut Setup) -> Result<()> {
 
 fn points(setup: &Setup) -> Vec<[f32; 3]> {
     setup.random(|word| [word, word >> 8, word >> 16].map(small_float))
-}
-
-fn kernel_of_cells(setup: &mut Setup) -> Result<()> {
-    let points = points(setup);
-    let moved: Vec<_> = points.iter().map(|[x, y, z]| [z + 1.0, y + 1.0, x + 1.0]).collect();
-    let above: Vec<_> = points.iter().map(|point| u32::from(point[1] > 0.0)).collect();
-    let kernel = Kernel::new("move", setup.len, "moved = point.zyx + 1.0; above = point.y > 0.0;")
-        .input("point", setup.input("points", &points))
-        .output("moved", setup.result("moved", &moved))
-        .output_flags("above", setup.result("above", &above));
-    setup.rig.graph.add(kernel)
-}
-
-fn kernel_of_atomics(setup: &mut Setup) -> Result<()> {
-    let (values, mut counts) = (setup.random(|word| word), [0u32; 64]);
-    values.iter().for_each(|value| counts[*value as usize % 64] += 1);
-    let (values, bins) = (setup.input("values", &values), setup.result("bins", &counts));
-    setup.rig.graph.fill(&bins, 0)?;
-    let kernel = Kernel::new("count", setup.len, "bins_add(value % 64u, 1u);");
-    setup.rig.graph.add(kernel.input("value", values).update_array("bins", bins))
 }
 
 fn table_of_rows(setup: &mut Setup) -> Result<()> {
