@@ -80,8 +80,11 @@ impl Renderer {
         let [sources, ranks, pair_ids, pair_tiles, by_tile] = [sources?, ranks?, pair_ids?, pair_tiles?, by_tile?];
         graph.add(Expand::new(counts, &sources, &pairs).with_ranks(&ranks).with_needed_count(needed))?;
         let name = Kernel::new("name pairs", room, NAME_PAIR).limited_by(&pairs).parameter("camera", camera);
-        let name =
-            name.input("source", sources).input("rank", ranks).input_array("ids", ids).input_array("boxes", boxes);
+        let name = name
+            .input("source", sources)
+            .input("rank", ranks)
+            .input_array("ids", ids.limited_by(seen)?)
+            .input_array("boxes", boxes);
         graph.add(name.output("id", &pair_ids).output("tile", &pair_tiles))?;
 
         // Grouping is stable, so each tile's splats stay in that order.

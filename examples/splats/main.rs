@@ -49,10 +49,10 @@ fn main() -> Result<()> {
     );
     for (step, (name, _)) in timings[0].operations().enumerate() {
         let times = timings.iter().filter_map(|frame| frame.operations().nth(step)).map(|(_, time)| time);
-        println!("{name:>14} {:10.1?}", median(times.collect()));
+        println!("{name:>14} {:>10.1?}", median(times.collect()));
     }
     println!(
-        "{:>14} {:10.1?}\nWrote {}.",
+        "{:>14} {:>10.1?}\nWrote {}.",
         "in all",
         median(timings.iter().map(Timings::total).collect()),
         options.out.display()

@@ -11,6 +11,7 @@ use super::grid::Kernel;
 use super::group_frame::Groups;
 use super::interface::{Binding, Interface, Pointee, Size};
 use super::names::PRIVATE_PREFIX;
+use super::patch_frame::Patches;
 use super::shape::Sides;
 use super::source::{Source, Text};
 use super::tile::Tile;
@@ -73,6 +74,7 @@ pub(super) enum Alarm {
 #[derive(Clone, Copy)]
 pub(super) enum Frame {
     Cells(Sides),
+    Patches(Patches),
     Groups(Groups),
 }
 
@@ -91,6 +93,7 @@ pub(super) fn source(
     let count = limit.word(&format!("{}u", if shares { STATUS_WORDS - 1 } else { 0 }));
     match frame {
         Frame::Cells(grid) => source.find_tile(&count, grid, extent, kernel.constant_grid),
+        Frame::Patches(patches) => source.find_patch(patches, kernel.constant_grid),
         Frame::Groups(groups) => source.find_group(&count, groups, extent),
     }
     source.addresses(&kernel.reached);
@@ -124,7 +127,7 @@ pub(super) fn source(
         Alarm::InPlaceOfCount => source.check_loops(limit, frame),
     }
     let structs = argument::structs(arguments);
-    let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel);
+    let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel, frame);
     let has_length = structs.iter().flat_map(|of| &of.fields).any(|field| field.name == text::LENGTH);
     let renamed = |own: String| if has_length { text::with_length_renamed(&own) } else { own };
     let files =
@@ -139,8 +142,8 @@ impl Source {
         // It is 2 if the count is the grid's width as well.
         let limited = extent.limit.map_or(0, |_| 1 + u32::from(grid.is_line));
         let [tile, limited] = [self.tile.cells, limited].map(|value| interface.size(Size::Fixed(value)));
-        let (sides, step) = (interface.sizes(grid.sides), interface.sizes(grid.unflatten(self.tile.threads)));
-        let [width, height, depth] = grid.sides.map(|side| interface.constant_word(side * u32::from(constant_grid)));
+        let step = interface.sizes(grid.unflatten(self.tile.threads));
+        let sides = self.grid_size(grid, constant_grid);
         self.text.prologue += &format!(
             "    uint $count = 0xffffffffu;
     if ({limited} != 0u) $count = {count};
@@ -149,7 +152,7 @@ impl Source {
     if ($start >= $rest) return;
     $len = min($rest - $start, {tile});
     $thread = gl_LocalInvocationID.x;
-    $grid = {width} != 0u ? uvec3({width}, {height}, {depth}) : {sides};
+    $grid = {sides};
     $index = {first} + $start + $thread;
     $cell = unflatten($index);
     $step = {step};
@@ -221,11 +224,15 @@ impl Source {
         self.variable(&glsl_type, &argument.name, &format!("$value_{id}"));
     }
 
-    fn assemble(&self, structs: &str, kernel: &Kernel) -> String {
+    fn assemble(&self, structs: &str, kernel: &Kernel, frame: Frame) -> String {
         let (declarations, Text { extensions, machinery, public, enter, leave, .. }) =
             (self.interface.declarations(), &self.text);
-        let (layout, main) =
-            (self.tile.declarations(), if kernel.workgroup.is_some() { self.group_main() } else { self.main() });
+        let layout = self.tile.declarations();
+        let main = match frame {
+            Frame::Cells(_) => self.main(),
+            Frame::Patches(_) => self.patch_main(),
+            Frame::Groups(_) => self.group_main(),
+        };
         let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =
             self.text.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();

@@ -16,6 +16,7 @@ mod interface;
 mod module;
 mod names;
 mod passes;
+mod patch_frame;
 mod reach;
 mod resolve;
 mod review;

@@ -5,6 +5,7 @@ use super::generate::{self, Alarm, Frame};
 use super::grid::{Kernel, Workgroup};
 use super::group_frame::Groups;
 use super::includes::Includes;
+use super::patch_frame::{PATCH_ROWS, Patches};
 use super::review::Review;
 use super::shape::Sides;
 use super::tile::{MAX_ROWS, Tile};
@@ -39,26 +40,39 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let grid = kernel.grid.sides("the grid")?;
     let groups = kernel.workgroup.map(|workgroup| groups_of(grid, workgroup, &capabilities)).transpose()?;
     let mut arguments = resolve::arguments(kernel, grid, &capabilities)?;
-    let extent = Extent {
-        len: grid.cells * groups.map_or(1, |own| own.unit),
-        limit: check_together(graph, kernel, &arguments)?,
-    };
+    let limit = check_together(graph, kernel, &arguments)?;
 
     let mut copies_back = Vec::new();
     for argument in &mut arguments {
-        copies_back.extend(make_bindable(graph, argument, extent)?);
+        copies_back.extend(make_bindable(graph, argument, limit)?);
     }
 
     // Such a driver gives all of a thread's loops one budget, of which each cell must get the whole.
     let may_be_cut = capabilities.cuts_loops && kernel.texts().iter().any(|(_, own)| text::may_loop(own));
     let status = may_be_cut.then(|| graph.status(loops_were_cut)).transpose()?;
-    let (frame, tile) = match groups {
-        Some(groups) => (Frame::Groups(groups), Tile::of_group(&capabilities, groups.size.cells, groups.unit)),
-        None => (
-            Frame::Cells(grid),
-            Tile::new(&capabilities, &arguments, grid.cells, if may_be_cut { 1 } else { MAX_ROWS }),
-        ),
+    let is_in_rows =
+        kernel.images.is_empty() || limit.is_some() || arguments.iter().any(|own| matches!(own.role, Role::Cell(_)));
+    let most_rows = if may_be_cut {
+        1
+    } else if is_in_rows {
+        MAX_ROWS
+    } else {
+        PATCH_ROWS
     };
+    let tile = Tile::new(&capabilities, &arguments, grid.cells, most_rows);
+    let (frame, tile, len) = match groups {
+        Some(groups) => (
+            Frame::Groups(groups),
+            Tile::of_group(&capabilities, groups.size.cells, groups.unit),
+            grid.cells * groups.unit,
+        ),
+        None if is_in_rows => (Frame::Cells(grid), tile, grid.cells),
+        None => {
+            let patches = Patches::new(grid, tile);
+            (Frame::Patches(patches), Tile { cells: 1, ..tile }, patches.len())
+        }
+    };
+    let extent = Extent { len, limit };
     let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, alarm);
     let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
     let in_place_of_count = status.filter(|_| !interface.fits());
@@ -202,7 +216,7 @@ fn words_of(flags: &Argument) -> Result<Elements> {
 
 /// Makes the view one of whole cells, and of one span unless it can be cut into pieces. If its
 /// chunks forbid that, a transient stands in, and this returns the copy that must follow.
-fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> Result<Option<[Elements; 2]>> {
+fn make_bindable(graph: &mut Graph, argument: &mut Argument, limit: Option<Range>) -> Result<Option<[Elements; 2]>> {
     if argument.is_packed() || matches!(argument.role, Role::Constant(_)) {
         return Ok(None);
     }
@@ -220,7 +234,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, extent: Extent) -> 
     let len = argument.view.len() / argument.channels();
     let cells = graph.transient_elements(&argument.name, argument.bytes as u32, len, Clearing::Never)?;
     let (view, staged) = (argument.view.clone(), cells.recut(argument.view.bits)?);
-    let is_overwritten = argument.role == Role::Cell(Mode::Output) && extent.limit.is_none();
+    let is_overwritten = argument.role == Role::Cell(Mode::Output) && limit.is_none();
     if !is_overwritten {
         copy(graph, &view, &staged)?;
     }

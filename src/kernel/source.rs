@@ -3,6 +3,7 @@
 //! Here and in the modules that add to a [`Source`], `$` stands for the prefix of private names.
 
 use super::interface::{Interface, Pointee, Size};
+use super::shape::Sides;
 use super::tile::Tile;
 use crate::graph::{Access, Elements};
 
@@ -47,6 +48,13 @@ impl Source {
             source.variable(glsl_type, name, &format!("${name}"));
         }
         source
+    }
+
+    /// The `uvec3` of the grid's sides, which the driver can fold if they are `constant`.
+    pub fn grid_size(&mut self, grid: Sides, is_constant: bool) -> String {
+        let pushed = self.interface.sizes(grid.sides);
+        let [width, height, depth] = grid.sides.map(|side| self.interface.constant_word(side * u32::from(is_constant)));
+        format!("{width} != 0u ? uvec3({width}, {height}, {depth}) : {pushed}")
     }
 
     /// The `uint` that says how many of the view's elements are alive, for the prologue.

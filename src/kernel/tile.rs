@@ -20,7 +20,7 @@ pub(super) struct Tile {
     /// See `GridTuning::wide`.
     pub wide: bool,
     /// The widest element whose stores are regrouped, and which shared memory has a row of.
-    regrouped_words: u32,
+    pub regrouped_words: u32,
 }
 
 impl Tile {

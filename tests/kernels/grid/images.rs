@@ -5,7 +5,8 @@ use ashsift::{
 };
 
 use super::with_each_tuning;
-use crate::support::{assert_refused, assert_same, random_words, with_features, with_gpu};
+use crate::support::rig::{Cut, Rig};
+use crate::support::{assert_refused, assert_same, lowered, random_words, with_features, with_gpu};
 
 /// A graph whose images are imported and bound in one step.
 pub struct Scene<'a> {
@@ -215,6 +216,25 @@ fn images_that_do_not_suit_are_refused_when_they_are_made_filled_or_bound() {
             image.write(0, &[value; 8]).unwrap();
             job.bind_image(b, &target).unwrap().run().unwrap();
             assert_eq!(target.read::<f32>(0).unwrap(), [value; 8]);
+        }
+    });
+}
+
+#[test]
+fn with_images_each_cell_of_any_grid_runs_once_and_knows_its_index() {
+    with_each_tuning(|gpu| {
+        let gpu = &lowered(gpu, |own| own.with_group_count(5));
+        for grid in [[1, 1, 1], [1000, 1, 1], [1, 300, 1], [64, 48, 1], [70, 3, 2], [33, 50, 3], [9, 0, 9]] {
+            let (mut rig, len) = (Rig::new(gpu), grid.iter().product::<usize>() as u32);
+            let (seen, image) = (
+                rig.input("seen", &vec![0u32; len as usize + 1], &Cut::WHOLE),
+                rig.image(ImageInfo::new_2d(Format::R32Uint, [1, 1])),
+            );
+            let kernel =
+                Kernel::new("visit", grid, "seen_add(min(flatten(cell), seen_len() - 1), index + 1 + zero(cell));");
+            rig.graph.add(kernel.update_array("seen", seen).input_image("zero", image)).unwrap();
+            rig.expect("seen", &(1..=len).collect::<Vec<_>>());
+            rig.run();
         }
     });
 }
