@@ -1,9 +1,8 @@
 //! Adds to the compiler's log what to do about the mistakes that a kernel's own rules invite.
 
 use super::argument::{ImageArgument, Mode, Role};
-use super::arrays;
 use super::names::PRIVATE_PREFIX;
-use super::text;
+use super::{arrays, blocks, text};
 use crate::graph::{Access, Dimensions, ImageAccess};
 
 const MOST_LINES: usize = 10;
@@ -50,8 +49,21 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
     if quoted == "return" && line.starts_with("body:") {
         return Some("a body returns no value; assign it to an output, and then `return;`".to_owned());
     }
+    if quoted == "shared" && line.starts_with("body:") {
+        return Some("declare shared variables in the functions of a WorkgroupKernel".to_owned());
+    }
+    if quoted.starts_with(blocks::PREFIX) {
+        return Some(
+            "a WorkgroupKernel has workgroup_OP(v), workgroup_inclusive_OP(v), workgroup_exclusive_OP(v), workgroup_rank(keep, count) \
+             and workgroup_compact(v, keep, count), where OP is add, min or max, v a uint, int or float, and count a uint variable"
+                .to_owned(),
+        );
+    }
     arguments.iter().find_map(|(name, role)| {
         let suffix = quoted.strip_prefix(name.as_str())?;
+        if line.contains("redefinition") {
+            return Some(format!("{quoted} belongs to the argument {name}; choose another name"));
+        }
         let is_call = line.contains("no matching overloaded function");
         match (role, suffix.strip_prefix('_')) {
             (Role::Array(mode), None) if suffix.is_empty() => Some(match (is_call, mode) {

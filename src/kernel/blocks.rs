@@ -3,6 +3,8 @@
 //! They use shared memory and no subgroup operation. So they suit any size of workgroup on any device, and floats add
 //! up in the same order on all. A few threads each scan a run of values, and then every thread adds the runs before its own.
 
+use super::text;
+
 /// What all their names start with.
 pub(super) const PREFIX: &str = "workgroup_";
 
@@ -37,6 +39,7 @@ bool $is_below(uint a, uint b) { return max(a << 1, b << 1) <= 0xff000000u && $r
 const SCAN: &str = "
 uint $combine_NAME(uint a, uint b) { return RESULT; }
 uvec3 $scan_NAME(uint own) {
+    $calls++;
     barrier();
     $pool[$thread] = own;
     barrier();
@@ -80,13 +83,18 @@ TYPE workgroup_compact(TYPE value, bool keep, out uint count) {
 }
 ";
 
+pub(super) fn may_be_called(glsl: &str) -> bool {
+    text::joins_words(glsl) || text::tokens(glsl).any(|(_, token)| token.starts_with(PREFIX))
+}
+
 /// All of them, for a workgroup of so many threads. The compiler drops those that nothing calls.
 pub(super) fn source(threads: u32) -> String {
     // With an odd length, the runs start in different banks.
     let run = threads.isqrt() | 1;
     let runs = threads.div_ceil(run);
-    let mut text =
-        format!("const uint $RUN = {run}u, $RUNS = {runs}u;\nshared uint $pool[$RUNS * $RUN + $RUNS];\n{FLOATS}");
+    let mut text = format!(
+        "const uint $RUN = {run}u, $RUNS = {runs}u;\nshared uint $pool[$RUNS * $RUN + $RUNS];\nuint $calls;\n{FLOATS}"
+    );
     let typed = |text: &str, (glsl_type, [bits, back]): (&str, [&str; 2])| {
         text.replace("TYPE", glsl_type).replace("BITS", bits).replace("BACK", back)
     };

@@ -5,11 +5,12 @@
 
 use std::collections::HashSet;
 
+use super::alarms::Alarms;
 use super::argument::{self, Argument, Reached, Role};
 use super::element::{Type, Word};
 use super::grid::Kernel;
 use super::group_frame::Groups;
-use super::interface::{Binding, Interface, Pointee, Size};
+use super::interface::{Interface, Pointee, Size};
 use super::names::PRIVATE_PREFIX;
 use super::patch_frame::Patches;
 use super::shape::Sides;
@@ -60,10 +61,10 @@ void $zero_globals() {}
 void $start_cell() {}
 ";
 
-/// Where a kernel reports that the driver has cut its loops short.
+/// Where a kernel reports its [`Alarms`].
 #[derive(Clone, Copy)]
 pub(super) enum Alarm {
-    /// It has no loop, or the driver does no such thing.
+    /// It has none.
     None,
     Status(Range),
     /// With no binding to spare, the status takes that of the grid's count, and holds a copy of it.
@@ -85,7 +86,7 @@ pub(super) fn source(
     frame: Frame,
     extent: Extent,
     tile: Tile,
-    alarm: Alarm,
+    (alarms, alarm): (Alarms, Alarm),
 ) -> (String, Vec<(String, String)>, Interface) {
     let shares = matches!(alarm, Alarm::InPlaceOfCount);
     let (interface, limit) = Interface::new(if shares { Access::Update } else { Access::Read });
@@ -101,7 +102,7 @@ pub(super) fn source(
     let texts = kernel.texts();
     let words: HashSet<_> = texts.iter().flat_map(|(_, own)| text::tokens(own)).map(|(_, token)| token).collect();
     let joins_words = texts.iter().any(|(_, own)| text::joins_words(own));
-    if kernel.workgroup.is_some() && (joins_words || words.iter().any(|word| word.starts_with(blocks::PREFIX))) {
+    if alarms.blocks {
         source.text.machinery += &blocks::source(tile.threads);
     }
     // glslang crashes on a specialization constant in a label, and SwiftShader on a zeroed array that one sizes.
@@ -118,13 +119,14 @@ pub(super) fn source(
             Role::Constant(words) => source.constant(id, argument, words, are_literal),
         }
     }
-    match alarm {
-        Alarm::None => {}
-        Alarm::Status(words) => {
-            let status = source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1);
-            source.check_loops(status, frame);
-        }
-        Alarm::InPlaceOfCount => source.check_loops(limit, frame),
+    let status = match alarm {
+        Alarm::None => None,
+        Alarm::Status(words) => Some(source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1)),
+        Alarm::InPlaceOfCount => Some(limit),
+    };
+    if let Some(status) = status {
+        let near = if let Frame::Cells(_) = frame { "$push.$first + $start + $thread" } else { "$index" };
+        source.add_alarms(alarms, status, near);
     }
     let structs = argument::structs(arguments);
     let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel, frame);
@@ -157,24 +159,6 @@ impl Source {
     $cell = unflatten($index);
     $step = {step};
     if ({limited} == 2u) $grid.x = min($grid.x, $count);
-"
-        );
-    }
-
-    /// Once a thread's budget of turns is spent, each of its loops takes one. It reports as
-    /// `glsl/lib/status.glsl` does.
-    fn check_loops(&mut self, status: Binding, frame: Frame) {
-        let near = if let Frame::Cells(_) = frame { "$push.$first + $start + $thread" } else { "$index" };
-        let two = self.interface.size(Size::Fixed(2));
-        let [claim, cell, mark] = ["0u", "1u", "3u"].map(|index| status.word(index));
-        self.text.epilogue += &format!(
-            "    uint $turns = 0u;
-    [[dont_unroll]] while ($turns < {two}) $turns++;
-    if ($turns != {two} && $thread < $len && atomicExchange({claim}, 1u) == 0u) {{
-        {cell} = {near};
-        memoryBarrierBuffer();
-        {mark} = 1u;
-    }}
 "
         );
     }

@@ -1,6 +1,7 @@
 //! Users' own shaders as nodes: grid and workgroup kernels from GLSL, and unmodified SPIR-V.
 
 mod advice;
+mod alarms;
 mod argument;
 mod arrays;
 mod blocks;

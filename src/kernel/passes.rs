@@ -1,5 +1,6 @@
 //! Turns a kernel into nodes: its own pass, and copies around it for views that it cannot bind.
 
+use super::alarms::{self, Alarms};
 use super::argument::{Argument, Mode, Role};
 use super::generate::{self, Alarm, Frame};
 use super::grid::{Kernel, Workgroup};
@@ -47,12 +48,12 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         copies_back.extend(make_bindable(graph, argument, limit)?);
     }
 
-    // Such a driver gives all of a thread's loops one budget, of which each cell must get the whole.
-    let may_be_cut = capabilities.cuts_loops && kernel.texts().iter().any(|(_, own)| text::may_loop(own));
-    let status = may_be_cut.then(|| graph.status(loops_were_cut)).transpose()?;
+    let alarms = Alarms::of(kernel, &capabilities);
+    let status = alarms.any().then(|| graph.status(alarms::explain)).transpose()?;
     let is_in_rows =
         kernel.images.is_empty() || limit.is_some() || arguments.iter().any(|own| matches!(own.role, Role::Cell(_)));
-    let most_rows = if may_be_cut {
+    // Each cell must get the whole of a thread's budget for loops.
+    let most_rows = if alarms.loops {
         1
     } else if is_in_rows {
         MAX_ROWS
@@ -73,7 +74,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         }
     };
     let extent = Extent { len, limit };
-    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, alarm);
+    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, (alarms, alarm));
     let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
     let in_place_of_count = status.filter(|_| !interface.fits());
     if let Some(status) = in_place_of_count {
@@ -120,17 +121,10 @@ fn groups_of(groups: Sides, workgroup: Workgroup, capabilities: &Capabilities) -
     if groups.cells.checked_mul(threads).is_none() {
         let (count, most) = (groups.cells, u32::MAX);
         return Err(Error::too_large(format!(
-            "there are {count} groups of {threads} threads, but may be {most} threads in all"
+            "there are {count} groups of {threads} threads, but there may be at most {most} threads in all"
         )));
     }
     Ok(Groups { groups, size, unit: if workgroup.counts_threads { threads } else { 1 } })
-}
-
-fn loops_were_cut([cell, _]: [u32; 2]) -> String {
-    format!(
-        "near cell {cell}, the loops took more than the 65,535 turns in all after which this CPU driver ends them; \
-         spread the work over more cells or kernels, or run it on a GPU"
-    )
 }
 
 fn check_texts(kernel: &Kernel) -> Result<()> {

@@ -40,8 +40,8 @@ use crate::graph::{Graph, ImageView, Operation, View};
 /// | `workgroup_rank(keep, out count)` | how many earlier threads keep theirs |
 /// | `workgroup_compact(v, keep, out count)` | the kept value of number `thread_index`, or zero past the count |
 ///
-/// Declare `shared` variables in the [functions](Self::functions). They start as zeros. Every thread of the workgroup must
-/// reach each `barrier()` and each `workgroup_` call, so don't `return` before one.
+/// Declare `shared` variables in the [functions](Self::functions). They start as zeros. All threads of a workgroup, or none,
+/// must reach each `barrier()` and each `workgroup_` call. A run fails if some make fewer of those calls than others.
 ///
 /// # Errors
 /// As for a [`Kernel`]. [`Graph::add`] also refuses more threads than the device has in a workgroup, and
@@ -76,7 +76,7 @@ impl WorkgroupKernel {
         self.counting(false, count.into())
     }
 
-    /// The same with a count of threads, which is rounded up to whole groups.
+    /// The same with a count of threads, which is rounded up to whole groups. All of the last group's threads run.
     pub fn covering(self, count: impl Into<View<u32>>) -> Self {
         self.counting(true, count.into())
     }

@@ -196,3 +196,25 @@ fn too_many_threads_or_too_much_shared_memory_is_refused_with_the_limit() {
         assert_refused(compile(floor, "\nvoid f() { nope; }"), &["test/own/groups: functions:2"]);
     });
 }
+
+#[test]
+fn a_run_fails_if_only_some_threads_reach_a_block() {
+    with_gpu(|gpu| {
+        let run = |body: &str| {
+            let mut graph = Graph::new("test", gpu.capabilities());
+            let sums = graph.transient::<u32>("sums", 3 * 72)?;
+            graph.add(WorkgroupKernel::new("own", 3, 72, body).output_array("sums", sums))?;
+            Program::new(gpu, graph)?.job()?.run()
+        };
+        run("if (group_index == 1) return; sums_set(index, workgroup_add(1u));").unwrap();
+        for body in [
+            "if (index >= 200) return; sums_set(index, workgroup_add(1u));",
+            "if (thread_index == 0) return; uint count; sums_set(index, workgroup_rank(true, count));",
+            "if (index % 2 == 0) sums_set(index, workgroup_max(index));",
+        ] {
+            assert_refused(run(body), &["test/own", "fewer `workgroup_` calls"]);
+        }
+        assert_refused(run("sums_set(index, workgroup_sum(1u));"), &["help: a WorkgroupKernel has workgroup_OP"]);
+        assert_refused(run("shared uint tile[4];"), &["help: declare shared variables in the functions"]);
+    });
+}
