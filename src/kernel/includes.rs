@@ -1,5 +1,6 @@
 //! Gathers the files that a kernel includes, so that they are part of it from then on.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -14,6 +15,10 @@ const MAX_FILES: usize = 256;
 pub(super) struct Resolver(pub Arc<Resolve>);
 
 type Resolve = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+
+// Any closure will do, and kernels stay unwind-safe: a panic in it leaves nothing of theirs half done.
+impl UnwindSafe for Resolver {}
+impl RefUnwindSafe for Resolver {}
 
 impl fmt::Debug for Resolver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -46,8 +46,8 @@ pub struct Plan {
     pub(crate) memory: MemoryMap,
     /// For each resource, all that the graph does with it.
     pub(crate) uses: Vec<Use>,
-    /// For each resource, what its buffer needs for that.
-    usages: OnceLock<Vec<BufferUsage>>,
+    /// For each resource, what its buffer needs for that. Boxed, so that a plan itself has no interior mutability.
+    usages: Box<OnceLock<Vec<BufferUsage>>>,
 }
 
 /// Nodes that may run at the same time.
@@ -70,7 +70,7 @@ impl Plan {
         let memory = MemoryMap::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
         let barriers = barriers::between(&touches, &order, &memory);
         let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
-        Ok(Self { graph, batches, memory, uses: touches.uses, usages: OnceLock::new() })
+        Ok(Self { graph, batches, memory, uses: touches.uses, usages: Box::default() })
     }
 
     /// The dispatches in one run.
