@@ -47,6 +47,12 @@ common_fields! {
     options,
 }
 
+impl Common {
+    pub fn capacity_among(words: &[u32]) -> u32 {
+        Self::FIELDS.iter().zip(words).find(|own| *own.0 == "capacity").map_or(0, |own| *own.1)
+    }
+}
+
 /// The words that hold a shift, of one byte, for each of `bindings`. They are filled in when
 /// buffers are bound.
 pub(crate) const fn shift_words(bindings: usize) -> usize {

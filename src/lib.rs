@@ -10,6 +10,7 @@ mod gpu;
 mod graph;
 mod image_format;
 mod kernel;
+mod messages;
 mod ops;
 mod overlap;
 mod plan;
@@ -26,14 +27,15 @@ pub use crate::features::Features;
 pub use crate::gpu::{Buffer, BufferOptions, Bundle, Gpu, HeadlessOptions, Image, Stats, ValidationLog};
 pub use crate::graph::{
     DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, ImageImport,
-    ImageInfo, ImageView, Import, Operation, Parameter, Use, View,
+    ImageInfo, ImageView, Import, Operation, Parameter, Readout, Use, View,
 };
 pub use crate::image_format::ImageFormat;
 pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel, WorkgroupKernel};
+pub use crate::messages::{Message, Messages};
 pub use crate::ops::{
     ArgMax, ArgMin, Compact, Expand, FlagOffsets, Gather, Histogram, Key, KeyRanges, Partition, Reduce, ReduceByKey,
-    RunLengths, Scalar, Scan, Scatter, Search, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
-    SegmentedLayoutOutputs, SegmentedReduce, Sort, TopK,
+    Repeat, Round, Rounds, RunLengths, Scalar, Scan, Scatter, Search, SegmentOffsets, SegmentOffsetsOutputs,
+    SegmentedLayout, SegmentedLayoutOutputs, SegmentedReduce, Sort, TopK,
 };
 pub use crate::plan::Plan;
 pub use crate::table::Table;
@@ -58,6 +60,14 @@ struct EmbeddingManual;
 #[cfg(all(doctest, feature = "shaderc"))]
 #[doc = include_str!("../docs/renderers.md")]
 struct RenderersManual;
+
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../docs/iteration.md")]
+struct IterationManual;
+
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../docs/debugging.md")]
+struct DebuggingManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/install.md")]

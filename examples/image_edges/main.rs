@@ -1,15 +1,16 @@
 //! Finds the edges in a picture and marks them, in one graph: an edge filter, a threshold to
 //! packed flags, Compact to pixel indices, and a kernel that runs once for each of those.
 
-mod picture;
+mod landscape;
 mod reference;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ashsift::{Compact, Flags, Gpu, Graph, Kernel, Program, Rgba8};
+use picture_support::Picture;
 
-use crate::picture::Picture;
+use crate::landscape::landscape;
 
 const USAGE: &str = "Usage: image_edges [IMAGE.png] [--threshold 0..1442] [--output image_edges.png]";
 
@@ -91,7 +92,7 @@ fn main() -> Result<()> {
     let gpu = Gpu::headless()?;
     // The kernels reach the whole picture as one array, which loses up to 256 bytes to alignment.
     let most_bytes = gpu.capabilities().buffer_bytes().min(gpu.capabilities().descriptor_bytes() - 256);
-    let picture = input.map_or_else(|| Ok(Picture::landscape()), |path| Picture::read(path, most_bytes / 4))?;
+    let picture = input.map_or_else(|| Ok(landscape()), |path| Picture::read(path, most_bytes / 4))?;
     let (pixels, count) = mark_edges(&gpu, &picture, threshold)?;
     let (want, want_count) = reference::mark_edges(&picture, threshold, MARK);
     ensure!(count == want_count, "the GPU found {count} edge pixels, but the CPU {want_count}");

@@ -1,8 +1,7 @@
 //! The same work on the CPU, to check the GPU's against.
 
 use ashsift::Rgba8;
-
-use crate::picture::Picture;
+use picture_support::Picture;
 
 pub fn mark_edges(picture: &Picture, threshold: u32, mark: Rgba8) -> (Vec<Rgba8>, u32) {
     let (width, height) = (picture.width as isize, picture.height as isize);

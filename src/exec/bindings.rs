@@ -117,7 +117,7 @@ impl Bindings {
         {
             let is_uniform = access.uses.contains(Use::COMPUTE_UNIFORM);
             let own = if is_uniform { capabilities.uniform_alignment } else { capabilities.offset_alignment };
-            let alignment = &mut alignments[access.range.resource.index];
+            let alignment = &mut alignments[plan.graph.index(access.range.resource)];
             *alignment = own.max(*alignment);
         }
         let slot = |(resource, &uses): (&Resource, &Use)| {
@@ -212,6 +212,12 @@ impl Bindings {
         let place =
             slot.and_then(|slot| slot.bound.as_ref().map(|bound| (bound.span.buffer, bound.span.offset, slot.address)));
         place.expect("`take_changes` has checked that every used import is bound")
+    }
+
+    /// The memory of the [`Buffer`] that is bound to an import, and the offset at which the import starts.
+    pub fn storage(&self, resource: usize) -> Option<(&Storage, u64)> {
+        let bound = self.slots[self.slot_of(resource)?].bound.as_ref()?;
+        Some((bound.storage.as_deref()?, bound.span.offset))
     }
 
     /// The memory of each [`Buffer`] that the job writes.

@@ -11,6 +11,7 @@ use super::boards::Boards;
 use super::images::BindableImage;
 use super::program::Program;
 use super::resources::Resources;
+use super::rounds::Cursor;
 use super::scratch::SharedScratch;
 use super::timer::Timings;
 use crate::error::{Error, Result};
@@ -31,7 +32,7 @@ pub struct Job {
     submitter: Option<Submitter>,
     /// Whether the submitter's recording clears the boards.
     clears_boards: bool,
-    resources: Resources,
+    pub(super) resources: Resources,
 }
 
 impl Job {
@@ -87,7 +88,7 @@ impl Job {
     }
 
     /// Gives `parameter` its value, for the next run and those after it. Nothing has to be recorded again, except
-    /// that [push constants](crate::SpirvKernel::push_parameter) keep the value that they were recorded with.
+    /// that [push constants](crate::SpirvKernel::push_parameter) and numbers of [`Rounds`](crate::Rounds) keep the value that they were recorded with.
     ///
     /// # Errors
     /// If the parameter is another graph's.
@@ -105,9 +106,39 @@ impl Job {
     }
 
     /// [Submits](Self::submit) the job and [waits](Self::wait) for it.
+    ///
+    /// A long [loop](crate::Repeat) is submitted in stages, which stop soon after it has ended. That needs scratch of the job's own.
     pub fn run(&mut self) -> Result<()> {
-        self.submit()?;
+        if self.resources.wants_stages() && !self.resources.shares_scratch {
+            self.run_in_stages()?;
+        } else {
+            self.submit()?;
+        }
         self.wait()
+    }
+
+    fn run_in_stages(&mut self) -> Result<()> {
+        self.wait()?;
+        self.resources.prepare()?;
+        let submitter = submitter_in(&mut self.submitter, &self.resources.program)?;
+        let commands = submitter.begin()?;
+        let run = |submitter: &mut Submitter| {
+            submitter.end()?;
+            // SAFETY: the job is borrowed until the submitter has waited, here or when it is dropped.
+            unsafe { submitter.submit() }?;
+            submitter.forget()
+        };
+        let mut flush = || run(submitter).and_then(|()| submitter.begin().map(drop));
+        // SAFETY: the submitter has begun the command buffer, and `prepare` wrote the descriptors.
+        let recorded = unsafe {
+            self.resources.record(Cursor::new(commands, Some(&mut flush)), &self.resources.boundaries.distrustful)
+        };
+        let result = recorded.and_then(|()| run(submitter));
+        if result.is_err() {
+            // It may hold one stage, which is no run.
+            self.submitter = None;
+        }
+        result
     }
 
     /// Starts a run on the `Gpu`'s queue, after all that was submitted to it before.
@@ -132,24 +163,22 @@ impl Job {
     /// ```
     ///
     /// # Errors
-    /// If an import is unbound, a parameter is unset, a written import overlaps another, or the
+    /// If an import is unbound, a parameter is unset, a written import overlaps another, a loop is too long for one command buffer, or the
     /// `Gpu` has no queue. Also with an earlier run's [failure](Self::status) that no call has
     /// returned yet. Nothing is submitted then.
     pub fn submit(&mut self) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;
         let program = &*self.resources.program.0;
-        let submitter = match &mut self.submitter {
-            Some(submitter) => submitter,
-            none => none.insert(Submitter::new(&program.gpu.device, program.plan.graph.name())?),
-        };
+        self.resources.check_rounds()?;
+        let submitter = submitter_in(&mut self.submitter, &self.resources.program)?;
         let clears_boards = self.resources.boards.as_ref().is_some_and(Boards::need_clearing);
         if !submitter.is_recorded() || self.clears_boards != clears_boards || program.script.has_raw_pass {
             self.clears_boards = clears_boards;
+            let cursor = Cursor::new(submitter.begin()?, None);
             // SAFETY: the submitter has begun the command buffer, and `prepare` wrote the descriptors.
-            submitter.record(|commands| unsafe {
-                self.resources.record(commands, &self.resources.boundaries.distrustful)
-            })?;
+            unsafe { self.resources.record(cursor, &self.resources.boundaries.distrustful) }?;
+            submitter.end()?;
         }
         // SAFETY: `bind` throws the recording away before anything that it uses changes, and the
         // job keeps all of that alive until the submitter has waited.
@@ -191,7 +220,7 @@ impl Job {
     }
 
     /// Waits for the last submission, and leaves its status for another call.
-    fn finish(&mut self, timeout: Option<Duration>) -> Result<()> {
+    pub(super) fn finish(&mut self, timeout: Option<Duration>) -> Result<()> {
         self.submitter.as_mut().map_or(Ok(()), |submitter| submitter.wait(timeout))
     }
 
@@ -212,18 +241,18 @@ impl Job {
     /// - Work on other queues, such as jobs [submitted](Self::submit) to the `Gpu`'s, is ordered
     ///   against the recording by you, if either writes bytes that the other uses.
     /// - While a submission of the recording is pending, you don't bind, set, submit or drop the
-    ///   job or read its timings, and you don't read or write its [`Buffer`](crate::Buffer)s
+    ///   job or read its timings, readouts or messages, and you don't read or write its [`Buffer`](crate::Buffer)s
     ///   through ashsift. Reading one afterwards without a queue needs a declared host read.
     /// - Binding or dropping the job makes `commands` invalid, even while it is still recording.
     ///   From then on you only reset or free it.
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<()> {
         self.wait()?;
         self.resources.prepare()?;
+        self.resources.check_rounds()?;
         let known = &self.resources.boundaries;
         let barriers = if self.resources.writes_host_memory() { &known.declared_and_host } else { &known.declared };
         // SAFETY: the caller's promise, and `prepare` wrote the descriptors.
-        unsafe { self.resources.record(commands, barriers) };
-        Ok(())
+        unsafe { self.resources.record(Cursor::new(commands, None), barriers) }
     }
 
     /// The GPU times of the last run that finished. It never blocks: it gives `None` if no run
@@ -241,6 +270,13 @@ impl Job {
         };
         // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
         Ok(finished.then(|| unsafe { timer.read(plan) }).flatten())
+    }
+}
+
+fn submitter_in<'a>(place: &'a mut Option<Submitter>, program: &Program) -> Result<&'a mut Submitter> {
+    match place {
+        Some(submitter) => Ok(submitter),
+        none => Ok(none.insert(Submitter::new(&program.0.gpu.device, program.plan().graph.name())?)),
     }
 }
 

@@ -8,7 +8,7 @@ use super::script::Script;
 use crate::error::{Error, Result};
 use crate::features::Features;
 use crate::gpu::Gpu;
-use crate::graph::{Graph, Node, Via};
+use crate::graph::{Graph, Node, Operation, Via};
 use crate::plan::Plan;
 
 /// A compiled graph: its plan and its pipelines. It is immutable, and clones share it.
@@ -56,6 +56,29 @@ impl Program {
     /// If the queue family has no timestamps.
     pub fn timed_job(&self) -> Result<Job> {
         Job::new(self, true, None)
+    }
+}
+
+impl Gpu {
+    /// Runs one operation on [`Buffer`](crate::Buffer)s, and waits for it. Running it again, also on other buffers or at
+    /// another length, compiles nothing. For work in every frame, a [`Job`] saves the planning and the allocations too.
+    ///
+    /// ```
+    /// use ashsift::{Gpu, Sort};
+    ///
+    /// let gpu = Gpu::headless()?;
+    /// let keys = gpu.upload(&[3u32, 1, 2])?;
+    /// gpu.run(Sort::in_place(&keys))?;
+    /// assert_eq!(keys.read()?, [1, 2, 3]);
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Graph::add`], [`Program::new`] and [`Job::run`].
+    pub fn run(&self, operation: impl Operation) -> Result<()> {
+        let mut graph = Graph::new("run", self.capabilities());
+        graph.add(operation)?;
+        Program::new(self, graph)?.job()?.run()
     }
 }
 

@@ -1,12 +1,16 @@
 //! Writes a job's commands into a command buffer.
 
 use std::ffi::CString;
+use std::ops::Range;
 
 use ash::vk;
 
 use super::raw::Recording;
 use super::resources::Resources;
+use super::rounds::Cursor;
 use super::script::{Call, GroupCounts, Work};
+use super::timer::Timer;
+use crate::error::Result;
 use crate::gpu::{Device, Pipeline, VulkanBarrier};
 use crate::graph::Use;
 
@@ -14,15 +18,17 @@ use crate::graph::Use;
 const POISON: u32 = 0xffc5_a5a5;
 
 impl Resources {
-    fn device(&self) -> &Device {
+    pub(super) fn device(&self) -> &Device {
         &self.program.0.gpu.device
     }
 
+    /// It fails only where the cursor cannot run a stage.
+    ///
     /// # Safety
-    /// `commands` is recording outside a render pass, for the device's queue family, and every
+    /// The command buffer is recording outside a render pass, for the device's queue family, and every
     /// descriptor has been written. The same holds for the methods below.
-    pub unsafe fn record(&self, commands: vk::CommandBuffer, [entry, exit]: &[VulkanBarrier; 2]) {
-        let (device, script) = (&self.device().raw, &self.program.0.script);
+    pub unsafe fn record(&self, mut cursor: Cursor, [entry, exit]: &[VulkanBarrier; 2]) -> Result<()> {
+        let (device, script, commands) = (&self.device().raw, &self.program.0.script, cursor.commands);
         // SAFETY: the caller's promise, and the timer's calls come in the order that it asks for.
         unsafe {
             self.begin_label(commands, &script.label);
@@ -32,31 +38,53 @@ impl Resources {
             self.boards.as_ref().inspect(|boards| boards.prepare(device, commands));
             entry.record(device, commands);
             self.timer.as_ref().inspect(|timer| timer.start(commands));
-            let mut bound = vk::Pipeline::null();
-            for (index, pass) in script.passes.iter().enumerate() {
+            self.record_passes(&mut cursor, 0..script.passes.len(), self.timer.as_ref())?;
+            exit.record(device, commands);
+            self.timer.as_ref().inspect(|timer| timer.finish(commands));
+            self.end_label(commands, &script.label);
+        }
+        Ok(())
+    }
+
+    /// To `timer`, a loop is one pass.
+    pub(super) unsafe fn record_passes(
+        &self,
+        cursor: &mut Cursor,
+        mut passes: Range<usize>,
+        timer: Option<&Timer>,
+    ) -> Result<()> {
+        let (device, script, commands) = (&self.device().raw, &self.program.0.script, cursor.commands);
+        let mut done = 0;
+        while let Some(pass) = passes.next().map(|index| &script.passes[index]) {
+            // SAFETY: the caller's promise.
+            unsafe {
                 pass.barrier.record(device, commands);
                 self.begin_label(commands, &pass.label);
                 match &pass.work {
                     Work::Shader { pipeline, calls } => {
-                        if bound != pipeline.pipeline.handle {
-                            bound = pipeline.pipeline.handle;
-                            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, bound);
+                        if cursor.pipeline != pipeline.pipeline.handle {
+                            cursor.pipeline = pipeline.pipeline.handle;
+                            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, cursor.pipeline);
                         }
                         script.calls[calls.clone()].iter().for_each(|call| self.dispatch(commands, pipeline, call));
                     }
                     Work::Raw { record, buffers, images } => {
                         let (buffers, images) = (&self.raw_buffers[buffers.clone()], &self.raw_images[images.clone()]);
                         record(&Recording { device, commands, buffers, images });
-                        bound = vk::Pipeline::null();
+                        cursor.pipeline = vk::Pipeline::null();
                     }
+                    &Work::Loop(nth) => {
+                        self.record_rounds(cursor, nth)?;
+                        passes.start = script.loops[nth].end;
+                    }
+                    Work::Nothing => {}
                 }
                 self.end_label(commands, &pass.label);
-                self.timer.as_ref().inspect(|timer| timer.stamp(commands, index + 1));
+                done += 1;
+                timer.inspect(|timer| timer.stamp(commands, done));
             }
-            exit.record(device, commands);
-            self.timer.as_ref().inspect(|timer| timer.finish(commands));
-            self.end_label(commands, &script.label);
         }
+        Ok(())
     }
 
     unsafe fn dispatch(&self, commands: vk::CommandBuffer, pipeline: &Pipeline, call: &Call) {
@@ -95,7 +123,7 @@ impl Resources {
         }
     }
 
-    unsafe fn begin_label(&self, commands: vk::CommandBuffer, label: &Option<CString>) {
+    pub(super) unsafe fn begin_label(&self, commands: vk::CommandBuffer, label: &Option<CString>) {
         if let (Some(debug_utils), Some(label)) = (&self.device().debug_utils, label) {
             // SAFETY: the extension is enabled.
             unsafe {
@@ -104,7 +132,7 @@ impl Resources {
         }
     }
 
-    unsafe fn end_label(&self, commands: vk::CommandBuffer, label: &Option<CString>) {
+    pub(super) unsafe fn end_label(&self, commands: vk::CommandBuffer, label: &Option<CString>) {
         if let (Some(debug_utils), Some(_)) = (&self.device().debug_utils, label) {
             // SAFETY: `begin_label` opened one under the same condition.
             unsafe { debug_utils.cmd_end_debug_utils_label(commands) };

@@ -15,7 +15,7 @@ use super::script::Boundaries;
 use super::status::Status;
 use super::timer::Timer;
 use crate::error::{Error, Result};
-use crate::gpu::{MemoryLocation, Storage};
+use crate::gpu::{MemoryLocation, Storage, transfer};
 use crate::graph::ResourceKind;
 use crate::plan::Home;
 
@@ -24,12 +24,15 @@ pub(super) struct Resources {
     pub bindings: Bindings,
     pub images: Images,
     pub scratch: Arc<[Storage]>,
+    pub shares_scratch: bool,
     pub boundaries: Boundaries,
+    /// The rounds of each of the script's loops.
+    pub bounds: Vec<u32>,
     parameters: Storage,
     /// The resources of the parameters that are used, but have no value yet.
     unset: Vec<usize>,
     pub boards: Option<Boards>,
-    status: Option<Status>,
+    pub status: Option<Status>,
     pub timer: Option<Timer>,
     /// What the script's raw passes are given, as of the last `prepare`.
     pub raw_buffers: Vec<Region>,
@@ -55,6 +58,8 @@ impl Resources {
                 NODE_USAGE,
                 MemoryLocation::Upload,
             )?,
+            shares_scratch: shared.is_some(),
+            bounds: script.loops.iter().map(|own| own.bound).collect(),
             unset: Vec::new(),
             boards: Boards::new(device, plan)?,
             status: Status::new(device, plan)?,
@@ -64,6 +69,10 @@ impl Resources {
             program: program.clone(),
         };
 
+        if plan.graph.is_debug && shared.is_none() && device.queue.is_some() {
+            // The host can read these before a run has written them.
+            resources.scratch.iter().chain([&resources.parameters]).try_for_each(|own| transfer::zero(device, own))?;
+        }
         let pointings = resources.homes().map(|(home, storage)| (script.descriptors_in(home), storage.handle(), 0));
         let pointings = pointings.collect::<Vec<_>>().into_iter();
         // SAFETY: the sets are new, and each storage is large enough for all that the plan puts in it.
@@ -83,7 +92,7 @@ impl Resources {
         Ok(resources)
     }
 
-    /// Gives a parameter its value. Says whether any push constant holds it.
+    /// Gives a parameter its value. Says whether a recording holds it, as a push constant or a number of rounds.
     ///
     /// # Safety
     /// No run of the job that reads it from memory is in flight.
@@ -92,13 +101,16 @@ impl Resources {
         // SAFETY: the caller's promise. The memory is coherent, so submitting makes it visible.
         unsafe { self.parameters.with_mapped(offset, value.len(), |bytes| bytes.copy_from_slice(value)) };
         self.unset.retain(|&other| other != resource);
+        let loops =
+            self.program.0.script.loops.iter().zip(&mut self.bounds).filter(|own| own.0.parameter == Some(resource));
+        let is_bound = loops.map(|(_, bound)| *bound = bytemuck::pod_read_unaligned(value)).count() > 0;
         let words = self.program.0.script.pushed_parameters.iter().filter(|pushed| pushed.0 == resource);
         let push: &mut [u8] = bytemuck::cast_slice_mut(&mut self.descriptors.push_words);
-        words.map(|(_, word)| push[word * 4..][..value.len()].copy_from_slice(value)).count() > 0
+        words.map(|(_, word)| push[word * 4..][..value.len()].copy_from_slice(value)).count() > 0 || is_bound
     }
 
     /// The job's own buffers.
-    fn homes(&self) -> impl Iterator<Item = (Home, &Storage)> {
+    pub fn homes(&self) -> impl Iterator<Item = (Home, &Storage)> {
         let scratch = self.scratch.iter().enumerate().map(|(index, storage)| (Home::Scratch(index), storage));
         let boards = self.boards.as_ref().map(|boards| (Home::Lasting, boards.storage()));
         let status = self.status.as_ref().map(|status| (Home::Status, status.storage()));
@@ -111,7 +123,8 @@ impl Resources {
         let (buffer, start, address) = match home {
             Home::Scratch(index) => whole(&self.scratch[index]),
             Home::Parameters => whole(&self.parameters),
-            Home::Status | Home::Lasting => unreachable!("only descriptors point to a status or a board"),
+            Home::Status => whole(self.status.as_ref().expect("the plan has put something there").storage()),
+            Home::Lasting => unreachable!("only descriptors point to a board"),
             Home::Import(resource) => self.bindings.place(resource),
         };
         Region {

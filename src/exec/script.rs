@@ -8,12 +8,14 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::raw::{Commands, Record};
+use super::rounds::Rounds;
 use super::scratch::SHADER_USES;
 use crate::abi;
 use crate::error::Result;
 use crate::gpu::{Gpu, Pipeline, VulkanBarrier};
 use crate::graph::{
-    self, Access, Command, Dispatch, Dispatches, Extras, Groups, Pushed, Shader, TRANSIENT_ALIGNMENT, Use,
+    self, Access, Bound, Command, Dispatch, Dispatches, Extras, Groups, Loop, Mark, Pushed, Shader,
+    TRANSIENT_ALIGNMENT, Use,
 };
 use crate::plan::{Barrier, Home, Plan};
 
@@ -21,6 +23,7 @@ pub(super) struct Script {
     /// One for each node, in order.
     pub passes: Vec<Pass>,
     pub calls: Vec<Call>,
+    pub loops: Vec<Rounds>,
     /// Ordered by home, so that those of one import lie together.
     pub descriptors: Vec<Descriptor>,
     /// What a descriptor that takes a shift starts at a multiple of.
@@ -89,8 +92,18 @@ pub(super) struct Pass {
 
 /// The ranges are of the script's lists.
 pub(super) enum Work {
-    Shader { pipeline: Arc<Pipeline>, calls: Range<usize> },
-    Raw { record: Arc<Record>, buffers: Range<usize>, images: Range<usize> },
+    Shader {
+        pipeline: Arc<Pipeline>,
+        calls: Range<usize>,
+    },
+    Raw {
+        record: Arc<Record>,
+        buffers: Range<usize>,
+        images: Range<usize>,
+    },
+    /// The rounds of one of the loops, whose passes follow.
+    Loop(usize),
+    Nothing,
 }
 
 /// One dispatch.
@@ -144,6 +157,7 @@ impl Script {
         let mut script = Self {
             passes: Vec::new(),
             calls: Vec::new(),
+            loops: Vec::new(),
             descriptors: Vec::new(),
             descriptor_alignment: graph.capabilities().descriptor_alignment(),
             set_layouts: Vec::new(),
@@ -158,7 +172,9 @@ impl Script {
             label: gpu.device.label(graph.name()),
         };
 
-        for batch in &plan.batches {
+        let first_pass = |next: &mut usize, len: usize| Some(std::mem::replace(next, *next + len));
+        let starts: Vec<_> = plan.batches.iter().map(|batch| batch.nodes.len()).scan(0, first_pass).collect();
+        for (number, batch) in plan.batches.iter().enumerate() {
             let mut barrier = batch.barrier;
             for node in batch.nodes.iter().map(|&node| &graph.nodes[node]) {
                 let work = match &node.command {
@@ -170,9 +186,13 @@ impl Script {
                     Command::Raw(commands) => {
                         script.add_raw(plan, commands.downcast_ref().expect("only a raw pass adds such a node"))
                     }
+                    Command::Mark(Mark::Begin(own)) => script.add_loop(plan, *own, &node.label, number, &starts),
+                    Command::Mark(_) => Work::Nothing,
                 };
                 let barrier = to_vulkan(std::mem::replace(&mut barrier, Barrier::EMPTY));
-                script.passes.push(Pass { barrier, work, label: gpu.device.label(&node.label) });
+                // A label could not stay open from one stage of a loop to the next.
+                let label = gpu.device.label(&node.label).filter(|_| !matches!(node.command, Command::Mark(_)));
+                script.passes.push(Pass { barrier, work, label });
             }
         }
         for (label, shader) in &graph.shaders {
@@ -238,6 +258,31 @@ impl Script {
                 Pushed::Parameter(range) => self.pushed_parameters.push((range.resource.index, first_word + word)),
             }
         }
+    }
+
+    /// `starts` has each batch's first pass.
+    fn add_loop(
+        &mut self,
+        plan: &Plan,
+        Loop { bound, going }: Loop,
+        label: &str,
+        batch: usize,
+        starts: &[usize],
+    ) -> Work {
+        let own = plan.loops.iter().find(|own| own.begin == batch).expect("the plan has found every loop");
+        let (bound, parameter) = match bound {
+            Bound::Fixed(rounds) => (rounds, None),
+            Bound::Parameter(range) => (0, Some(range.resource.index)),
+        };
+        self.loops.push(Rounds {
+            label: label.to_owned(),
+            bound,
+            parameter,
+            going: going.map(|words| words.map(|word| plan.locate(word))),
+            bodies: own.bodies.iter().map(|body| starts[body.start]..starts[body.end]).collect(),
+            end: starts[own.end],
+        });
+        Work::Loop(self.loops.len() - 1)
     }
 
     fn add_raw(&mut self, plan: &Plan, commands: &Commands) -> Work {

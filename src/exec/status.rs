@@ -1,11 +1,14 @@
-//! The words in which a job's shaders report failures.
+//! The words in which a job's shaders report to the host: failures, messages and readouts.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use bytemuck::Pod;
+
 use crate::error::{Error, Result};
 use crate::gpu::{Device, MemoryLocation, Storage};
 use crate::graph::{ResourceKind, STATUS_WORDS};
+use crate::messages::Messages;
 use crate::plan::Plan;
 use crate::text::one_line;
 use crate::usage::BufferUsage;
@@ -15,13 +18,19 @@ pub(super) struct Status {
 }
 
 impl Status {
-    /// `None` if nothing in the plan can fail.
+    /// `None` if the plan reports nothing.
     pub fn new(device: &Arc<Device>, plan: &Plan) -> Result<Option<Self>> {
         let (bytes, name) = (plan.memory.status_bytes, format!("{} status", plan.graph.name()));
         if bytes == 0 {
             return Ok(None);
         }
-        let storage = Storage::new(device, &name, bytes, BufferUsage::STORAGE, MemoryLocation::ReadBack)?;
+        let storage = Storage::new(
+            device,
+            &name,
+            bytes,
+            BufferUsage::STORAGE | BufferUsage::TRANSFER_TARGET,
+            MemoryLocation::ReadBack,
+        )?;
         // SAFETY: the storage is new.
         unsafe { storage.with_mapped(0, bytes as usize, |bytes| bytes.fill(0)) };
         Ok(Some(Self { storage }))
@@ -29,6 +38,26 @@ impl Status {
 
     pub fn storage(&self) -> &Storage {
         &self.storage
+    }
+
+    /// # Safety
+    /// No run is in flight.
+    pub unsafe fn read<T: Pod>(&self, offset: u64) -> T {
+        // SAFETY: the caller's promise, and every run ends with a barrier to the host.
+        unsafe { self.storage.with_mapped(offset, size_of::<T>(), |bytes| bytemuck::pod_read_unaligned(bytes)) }
+    }
+
+    /// # Safety
+    /// As for [`read`](Self::read).
+    pub unsafe fn messages(&self, plan: &Plan) -> Messages {
+        let mut messages = Messages::default();
+        for resource in plan.memory.statuses.iter().map(|&resource| &plan.graph.resources[resource]) {
+            let ResourceKind::Status { place, log: Some(log), .. } = &resource.kind else { continue };
+            let read = |bytes: &mut [u8]| (log.read)(&one_line(place), bytemuck::cast_slice(bytes), &mut messages);
+            // SAFETY: as in `read`.
+            unsafe { self.storage.with_mapped(plan.memory.place(resource.id.index).1, resource.bytes as usize, read) };
+        }
+        messages
     }
 
     /// Gives the failure of the first operation that has reported one, and forgets them all.
@@ -44,7 +73,7 @@ impl Status {
             }
         }
         match first.map(|(resource, numbers)| (&plan.graph.resources[resource].kind, numbers)) {
-            Some((ResourceKind::Status { place, explain }, numbers)) => {
+            Some((ResourceKind::Status { place, explain, .. }, numbers)) => {
                 Err(Error::Run { place: one_line(place), reason: explain(numbers) })
             }
             _ => Ok(()),

@@ -68,7 +68,7 @@ impl Timer {
                 device.queue_family, device.limits.name
             )));
         }
-        let (count, name) = (plan.graph.nodes.len() as u32 + 1, format!("{} timestamps", plan.graph.name()));
+        let (count, name) = (plan.outer_nodes().count() as u32 + 1, format!("{} timestamps", plan.graph.name()));
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(count);
         // SAFETY: the count is not 0.
         let pool = device.own(unsafe { device.raw.create_query_pool(&info, None) }, &name)?;
@@ -145,7 +145,7 @@ impl Timer {
         }
         let limits = &self.pool.device.limits;
         let mut operations: Vec<_> = plan.graph.operations.iter().map(|name| (name.clone(), Duration::ZERO)).collect();
-        for (node, ticks) in plan.nodes().zip(intervals(&stamps, limits.timestamp_bits)) {
+        for (node, ticks) in plan.outer_nodes().zip(intervals(&stamps, limits.timestamp_bits)) {
             operations[node.operation].1 +=
                 Duration::from_nanos((ticks as f64 * f64::from(limits.timestamp_period)) as u64);
         }

@@ -45,7 +45,7 @@ impl BufferOptions {
     }
 }
 
-/// Elements of `T` in GPU memory, to [bind](crate::Job::bind) to an import.
+/// Elements of `T` in GPU memory, to [bind](crate::Job::bind) to an import, or to [pass](Self::view) to an operation.
 ///
 /// Clones and [slices](Self::slice) share the memory, which is freed once they and the jobs that
 /// they are bound to are gone. Reads and writes block, and take effect after every job that was

@@ -3,6 +3,7 @@
 mod barrier;
 mod blocks;
 mod buffer;
+mod buffer_view;
 mod bundle;
 mod cache;
 mod device;
@@ -23,7 +24,7 @@ mod samplers;
 mod shared_bytes;
 mod storage;
 mod submitter;
-mod transfer;
+pub(crate) mod transfer;
 mod unroll;
 mod validation;
 

@@ -9,6 +9,7 @@ use ash::vk;
 use super::{Allocation, AllocationRequest, Check, Device, MemoryLocation, Owned, lock};
 use crate::error::{Error, Result};
 use crate::features::Features;
+use crate::graph::ResourceId;
 use crate::usage::BufferUsage;
 
 pub(crate) struct Storage {
@@ -18,6 +19,9 @@ pub(crate) struct Storage {
     bytes: u64,
     usage: BufferUsage,
     address: u64,
+    pub name: String,
+    /// What views of it know it by.
+    pub id: ResourceId,
     /// Held while the host goes through the mapping.
     mapping: Mutex<()>,
 }
@@ -82,7 +86,16 @@ impl Storage {
         unsafe { device.raw.bind_buffer_memory(buffer.handle, raw_memory, offset) }.check("vkBindBufferMemory")?;
         // SAFETY: it has its memory, and the usage.
         let address = unsafe { device.address_of(buffer.handle) };
-        Ok(Self { buffer, memory, bytes, usage, address, mapping: Mutex::new(()) })
+        Ok(Self {
+            buffer,
+            memory,
+            bytes,
+            usage,
+            address,
+            name: name.to_owned(),
+            id: ResourceId::unplaced(),
+            mapping: Mutex::new(()),
+        })
     }
 
     /// 0 unless addresses are enabled.

@@ -57,6 +57,12 @@ impl Submitter {
 
     /// Replaces the recording by what `record` puts in the command buffer.
     pub fn record(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+        record(self.begin()?);
+        self.end()
+    }
+
+    /// Throws the recording away, and gives the command buffer for another. It is always the same one.
+    pub fn begin(&mut self) -> Result<vk::CommandBuffer> {
         self.forget()?;
         let device = &self.pool.device.raw;
         // SAFETY: the pool's one command buffer is not pending, and `&mut self` keeps other
@@ -68,9 +74,14 @@ impl Submitter {
             device
                 .begin_command_buffer(self.commands, &vk::CommandBufferBeginInfo::default())
                 .check("vkBeginCommandBuffer")?;
-            record(self.commands);
-            device.end_command_buffer(self.commands).check("vkEndCommandBuffer")?;
         }
+        Ok(self.commands)
+    }
+
+    /// Ends what was [begun](Self::begin).
+    pub fn end(&mut self) -> Result<()> {
+        // SAFETY: as in `begin`.
+        unsafe { self.pool.device.raw.end_command_buffer(self.commands) }.check("vkEndCommandBuffer")?;
         self.state = State::Recorded;
         Ok(())
     }

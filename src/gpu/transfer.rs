@@ -23,7 +23,7 @@ pub(super) fn buffer_location(device: &Device) -> MemoryLocation {
     if device.queue.is_some() { MemoryLocation::Device } else { MemoryLocation::ReadBack }
 }
 
-pub(super) fn zero(device: &Arc<Device>, target: &Storage) -> Result<()> {
+pub(crate) fn zero(device: &Arc<Device>, target: &Storage) -> Result<()> {
     if device.queue.is_none() {
         // SAFETY: the storage is new, so the device does not know it.
         unsafe { target.with_mapped(0, target.bytes() as usize, |bytes| bytes.fill(0)) };
@@ -54,7 +54,7 @@ pub(super) fn write(device: &Arc<Device>, target: &Storage, offset: u64, data: &
     }
 }
 
-pub(super) fn read(device: &Arc<Device>, source: &Storage, offset: u64, data: &mut [u8]) -> Result<()> {
+pub(crate) fn read(device: &Arc<Device>, source: &Storage, offset: u64, data: &mut [u8]) -> Result<()> {
     if data.is_empty() {
         return Ok(());
     }

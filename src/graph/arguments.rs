@@ -96,6 +96,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn with_own_limit(&mut self, name: &'a str, view: &Elements, written: bool) -> Result<()> {
+        self.graph.adopt(view)?;
         self.reads(view);
         view.limit.map_or(Ok(()), |count| self.source("a GPU-side length", &Elements::of(count, 4)))?;
         self.touch(name, &Elements { limit: None, ..view.clone() }, written)
@@ -127,15 +128,17 @@ impl<'a> Arguments<'a> {
     /// A view of any length. It must be this graph's, share the others' limit if it has one, and
     /// overlap no other if either is written. If it is read, that must be [noted](Self::reads).
     pub fn touch(&mut self, name: &'a str, view: &Elements, written: bool) -> Result<()> {
+        self.graph.adopt(view)?;
         for range in view.ranges().chain(view.limit) {
-            if self.graph.find(range.resource).is_none() {
-                return Err(Error::invalid(format!(
-                    "{name:?} is a view of another graph, or limited by a count of one"
-                )));
-            }
+            let problem = match self.graph.find(range.resource) {
+                None => "is a view of another graph, or limited by a count of one",
+                Some(resource) if resource.bodies > 0 => "was declared in a loop's body, and has ended with that",
+                Some(_) => continue,
+            };
+            return Err(Error::invalid(format!("{name:?} {problem}")));
         }
         for range in view.ranges() {
-            let resource = &self.graph.resources[range.resource.index];
+            let resource = self.graph.resource(range.resource);
             if written && matches!(resource.kind, ResourceKind::Parameter { .. }) {
                 return Err(Error::invalid(format!(
                     "{name:?} is written, but {:?} is a parameter or a constant, which is read-only",
@@ -159,10 +162,9 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// Checks for overlaps, and gives the inputs' length and the shared limit.
-    pub fn finish(mut self) -> Result<Extent> {
+    pub fn check_overlaps(&mut self) -> Result<()> {
         if let Some(Overlap { writer, other, space, start }) = overlap::find(&mut self.claims) {
-            let (writer, other, resource) = (self.names[writer], self.names[other], &self.graph.resources[space.index]);
+            let (writer, other, resource) = (self.names[writer], self.names[other], self.graph.resource(space));
             let other = if other == writer { "itself".to_owned() } else { format!("{other:?}") };
             let is_image = matches!(resource.kind, ResourceKind::Image(_));
             let place = if is_image { format!("level {}", start / 4) } else { format!("byte {start}") };
@@ -171,6 +173,12 @@ impl<'a> Arguments<'a> {
                 resource.name
             )));
         }
+        Ok(())
+    }
+
+    /// Checks for overlaps, and gives the inputs' length and the shared limit.
+    pub fn finish(mut self) -> Result<Extent> {
+        self.check_overlaps()?;
         let limit = self.limit.map(|limit| limit.1);
         let limited = |(view, shares): (Elements, bool)| if shares { Elements { limit, ..view } } else { view };
         let events = &mut self.graph.events;
@@ -198,7 +206,8 @@ impl<'a> Arguments<'a> {
         Ok(())
     }
 
-    fn word<T>(&self, name: &str, view: &View<T>) -> Result<Range> {
+    fn word<T>(&mut self, name: &str, view: &View<T>) -> Result<Range> {
+        self.graph.adopt(&view.elements)?;
         if view.elements.limit.is_some() {
             return Err(Error::invalid(format!("{name:?} is a single value, so it cannot have a GPU-side length")));
         }

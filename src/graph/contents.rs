@@ -1,7 +1,7 @@
 //! What operations do to the contents of their arguments. From this the planner tells which reads
 //! can reach memory that the run has not written.
 
-use super::{Elements, Graph, Range, ResourceId};
+use super::{Elements, Graph, Range, ResourceId, ResourceKind};
 use crate::error::{Error, Result};
 
 /// A view's limit applies as it stands at that point of the run.
@@ -14,7 +14,13 @@ pub(crate) enum Event {
     /// All of the elements have been written.
     Define(Elements),
     /// Offsets have been written from this word on, with the number of their segments in `count`.
-    Offsets { first: Range, count: Range },
+    Offsets {
+        first: Range,
+        count: Range,
+    },
+    /// A loop's body begins. It may never run, so what it defines is forgotten where it ends.
+    Enter,
+    Leave,
 }
 
 impl Event {
@@ -29,6 +35,12 @@ impl Graph {
     /// [`Arguments`](super::Arguments) doing it, a transient is cleared for whoever reads it next.
     pub(crate) fn define(&mut self, view: Elements) {
         self.events.push(Event::Define(view));
+    }
+
+    /// Whether the words are a transient's, and nothing so far may write them.
+    pub(crate) fn is_never_written(&self, words: Range) -> bool {
+        matches!(self.resource(words.resource).kind, ResourceKind::Transient(_))
+            && !self.events.iter().any(|event| matches!(event, Event::Change(range) if range.overlaps(&words)))
     }
 
     /// Notes that `offsets` has one more entry than `count` says.

@@ -3,7 +3,7 @@
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use super::{Range, ResourceId};
+use super::{Held, Range, ResourceId};
 use crate::bounds;
 use crate::error::{Error, Result};
 
@@ -26,6 +26,7 @@ pub(crate) struct Elements {
     pub spans: Arc<[Span]>,
     /// The word that holds a GPU-side length.
     pub limit: Option<Range>,
+    pub held: Held,
 }
 
 impl Elements {
@@ -51,7 +52,12 @@ impl Elements {
             }
             first += len;
         }
-        Self { bits, spans: spans.into(), limit: None }
+        Self { bits, spans: spans.into(), limit: None, held: Held::default() }
+    }
+
+    /// The same, which keeps the buffers of `other` alive.
+    pub fn holding(self, other: &Self) -> Self {
+        Self { held: other.held.clone(), ..self }
     }
 
     pub fn len(&self) -> u32 {
@@ -74,8 +80,9 @@ impl Elements {
             len += u64::from(part.len());
         }
         check_len(len)?;
+        let held = Held::joined(parts.clone().into_iter().map(|part| &part.held));
         let spans = parts.into_iter().flat_map(|part| part.spans.iter());
-        Ok(Self::from_runs(bits, spans.map(|span| (span.resource, span.bit_offset, span.len))))
+        Ok(Self { held, ..Self::from_runs(bits, spans.map(|span| (span.resource, span.bit_offset, span.len))) })
     }
 
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
@@ -99,6 +106,7 @@ impl Elements {
                 )
             }),
         )
+        .holding(self)
     }
 
     /// The same memory as elements of another size. Every span must divide evenly.
@@ -118,7 +126,8 @@ impl Elements {
         Ok(Self::from_runs(
             bits,
             self.spans.iter().map(|span| (span.resource, span.bit_offset, (span_bits(span) / bits) as u32)),
-        ))
+        )
+        .holding(self))
     }
 
     pub fn limited_by(&self, count: &Self) -> Result<Self> {
@@ -130,7 +139,7 @@ impl Elements {
                 count.len()
             )));
         }
-        Ok(Self { limit: count.range(0, 1), ..self.clone() })
+        Ok(Self { limit: count.range(0, 1), held: Held::joined([&self.held, &count.held]), ..self.clone() })
     }
 
     fn check_unlimited(&self, verb: &str) -> Result<()> {

@@ -51,7 +51,7 @@ impl Flags {
             let (from, to) = (start.max(first), end.min(first + u64::from(span.len) * 32));
             (span.resource, span.bit_offset + (from - first), to.saturating_sub(from) as u32)
         });
-        Ok(Self { elements: Elements::from_runs(1, runs) })
+        Ok(Self { elements: Elements::from_runs(1, runs).holding(&words) })
     }
 
     /// Joins flags into one chunked sequence. Packed parts may have any lengths and bit offsets.

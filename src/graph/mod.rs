@@ -2,26 +2,32 @@
 
 mod arguments;
 mod builtin;
+mod checkpoint;
 mod commands;
 mod contents;
 mod elements;
 mod flags;
 mod groups;
+mod held;
 mod image;
 mod launch;
+mod loops;
 mod node;
 mod passes;
 mod pieces;
+mod readout;
 mod resource;
 mod seams;
 mod shader;
 mod staging;
 mod status;
 mod transfer;
+mod unwritten;
 mod uses;
 mod view;
+mod zeroing;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -29,21 +35,25 @@ use bytemuck::Pod;
 
 pub(crate) use self::arguments::Arguments;
 pub(crate) use self::builtin::{Builtin, Module, glsl};
+pub(crate) use self::checkpoint::Checkpoint;
 pub use self::commands::{DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
 pub(crate) use self::contents::Event;
 pub(crate) use self::elements::{Elements, Span};
 pub use self::flags::Flags;
 pub(crate) use self::groups::Wanted;
+pub(crate) use self::held::{Held, HeldBuffer};
 pub(crate) use self::image::{Dimensions, MAX_LEVELS};
 pub use self::image::{ImageImport, ImageInfo, ImageView};
 pub(crate) use self::launch::{Launch, Spread};
+pub(crate) use self::loops::{Bound, Loop, Mark};
 pub(crate) use self::node::{Command, Dispatch, Dispatches, Extras, Groups, Node, Pushed, RangeAccess, Via};
 pub(crate) use self::passes::{Values, Variant};
 pub(crate) use self::pieces::{Extent, Piece, Tiling, windows};
+pub use self::readout::Readout;
 pub(crate) use self::resource::{Clearing, Placement, Range, Resource, ResourceId, ResourceKind, TRANSIENT_ALIGNMENT};
 pub(crate) use self::shader::{Access, Code, Glsl, ImageAccess, ImageSlot, Shader, Slot};
 pub(crate) use self::staging::{REACHED, Written};
-pub(crate) use self::status::{Explain, STATUS_WORDS};
+pub(crate) use self::status::{Explain, Log, STATUS_WORDS};
 pub use self::uses::Use;
 pub use self::view::{Import, Parameter, View};
 use crate::capabilities::Capabilities;
@@ -152,6 +162,9 @@ pub struct Graph {
     open: Vec<String>,
     /// See [`when`](Self::when).
     is_rehearsing: bool,
+    pub(crate) is_debug: bool,
+    /// Where the import of each buffer that was passed directly lies, or lay, by its serial number.
+    held: HashMap<u64, usize>,
 }
 
 impl Graph {
@@ -171,7 +184,15 @@ impl Graph {
             declarations: Vec::new(),
             open: Vec::new(),
             is_rehearsing: false,
+            is_debug: false,
+            held: HashMap::new(),
         }
+    }
+
+    /// Like [`new`](Self::new), for finding a fault. Its kernels print, assert and note accesses out of range, for
+    /// [`Job::messages`](crate::Job::messages). Its transients share no memory, so [`Job::read`](crate::Job::read) can show them.
+    pub fn debug(name: &str, capabilities: Capabilities) -> Self {
+        Self { is_debug: true, ..Self::new(name, capabilities) }
     }
 
     /// The name that it was given.
@@ -284,14 +305,7 @@ impl Graph {
 
     /// Runs `build` as one operation: its errors say where they arose, and undo what it added.
     pub(crate) fn scope<R>(&mut self, name: &str, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let lengths = (
-            self.resources.len(),
-            self.nodes.len(),
-            self.operations.len(),
-            self.shaders.len(),
-            self.declarations.len(),
-        );
-        let (dispatches, events) = (self.dispatches, self.events.len());
+        let start = self.checkpoint();
         if self.open.is_empty() {
             self.operations.push(name.to_owned());
         }
@@ -299,30 +313,9 @@ impl Graph {
         let result = build(self).map_err(|error| error.at(&self.place()));
         self.open.pop();
         if result.is_err() {
-            self.resources.truncate(lengths.0);
-            self.nodes.truncate(lengths.1);
-            self.operations.truncate(lengths.2);
-            for (_, shader) in self.shaders.drain(lengths.3.min(self.shaders.len())..) {
-                self.known_shaders.remove(&shader);
-            }
-            self.declarations.truncate(lengths.4);
-            self.events.truncate(events);
-            self.dispatches = dispatches;
+            self.undo(start);
         }
         result
-    }
-
-    /// An operation that puts another graph in this one's place and then fails is undone in the
-    /// wrong graph, which can leave nodes without their resources.
-    pub(crate) fn check_whole(&self) -> Result<()> {
-        let touched = self.nodes.iter().flat_map(|node| &node.accesses).map(|access| access.range.resource);
-        let declared = self.declarations.iter().map(|declaration| declaration.0);
-        let mut ids = touched.chain(declared).chain(self.events.iter().flat_map(Event::resources));
-        if ids.all(|id| self.find(id).is_some()) && self.nodes.iter().all(|node| node.operation < self.operations.len())
-        {
-            return Ok(());
-        }
-        Err(Error::invalid("an operation replaced the graph that it was added to, and then failed").at(&self.name))
     }
 
     /// The graph and the operations that are being added, as `cull/visible`.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Access, ImageAccess, Range, Shader, Use};
+use super::{Access, ImageAccess, Mark, Range, Shader, Use};
 use crate::usage::BufferUsage;
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub(crate) struct Node {
     /// Whether it is recorded after the earlier nodes of which this is true, even if they share nothing.
     pub keeps_order: bool,
     pub command: Command,
+    /// A kernel's sides, for a printed plan.
+    pub grid: Option<[u32; 3]>,
 }
 
 /// What a node does with a range.
@@ -50,6 +52,7 @@ pub(crate) enum Command {
     Shader(Dispatches),
     /// A host's own commands, in a form that only `exec` knows.
     Raw(Arc<dyn Any + Send + Sync>),
+    Mark(Mark),
 }
 
 /// One shader's dispatches. They run in any order, with no barrier between them.

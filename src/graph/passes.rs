@@ -87,13 +87,13 @@ impl Graph {
         self.add_node("raw", accesses, Command::Raw(commands));
     }
 
-    fn add_node(&mut self, name: &str, accesses: Vec<RangeAccess>, command: Command) {
+    pub(super) fn add_node(&mut self, name: &str, accesses: Vec<RangeAccess>, command: Command) {
         if self.open.is_empty() {
             // `Operation::add_to` was called directly, and every node's time must go to an operation.
             self.operations.push(name.to_owned());
         }
         let (operation, keeps_order) = (self.operations.len() - 1, matches!(command, Command::Raw(_)));
-        self.nodes.push(Node { label: self.path(name), operation, accesses, keeps_order, command });
+        self.nodes.push(Node { label: self.path(name), operation, accesses, keeps_order, command, grid: None });
     }
 
     /// Checks that the graph has room for `more` dispatches, before any time goes into making them.

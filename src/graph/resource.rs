@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Pod;
 
-use super::{Elements, Explain, Graph, ImageInfo, View};
+use super::{Elements, Explain, Graph, ImageInfo, Log, View};
 use crate::error::{Error, Result};
 
 /// Every transient and parameter starts at a multiple of this, which suits any descriptor.
@@ -15,10 +15,23 @@ pub(crate) const TRANSIENT_ALIGNMENT: u64 = 256;
 /// Names a resource of one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ResourceId {
+    /// Among the graph's resources. A [held](super::held) buffer has none, so only [`Graph::index`] is always right.
     pub index: usize,
     /// Unique in the process, so that a handle from another graph, or one left over from a
     /// failed `add`, is never taken for the resource that has its index here.
-    serial: u64,
+    pub(super) serial: u64,
+}
+
+impl ResourceId {
+    pub(super) const LEAST: Self = Self { index: 0, serial: 0 };
+    const NO_INDEX: usize = usize::MAX;
+
+    /// A new one, of no graph.
+    pub fn unplaced() -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+        Self { index: Self::NO_INDEX, serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) }
+    }
 }
 
 /// Bytes of a resource. Both numbers are multiples of 4.
@@ -32,6 +45,10 @@ pub(crate) struct Range {
 impl Range {
     pub fn end(&self) -> u64 {
         self.offset + self.bytes
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.resource == other.resource && self.offset < other.end() && other.offset < self.end()
     }
 
     /// `count` words from word `first` on.
@@ -50,6 +67,8 @@ pub(crate) struct Resource {
     pub bytes: u64,
     pub kind: ResourceKind,
     pub placement: Placement,
+    /// The loops' bodies that it was declared in and that have been closed. It ends with the innermost.
+    pub bodies: usize,
 }
 
 impl Resource {
@@ -68,10 +87,12 @@ pub(crate) enum Placement {
     Parts(u64),
 }
 
-/// What of a transient is zeros when a run first uses it.
+/// What of a transient is zeros when a run first uses it, or a round if it was declared in a loop's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Clearing {
     Always,
+    /// All, but never between rounds.
+    PerRun,
     /// What an operation may read before any has written it.
     WhereRead,
     Never,
@@ -96,7 +117,12 @@ pub(crate) enum ResourceKind {
     Status {
         place: String,
         explain: Explain,
+        log: Option<Log>,
     },
+    /// See [`Graph::readout`].
+    Readout,
+    /// Host memory in which a job notes how far a loop has got.
+    Progress,
 }
 
 impl ResourceKind {
@@ -108,14 +134,30 @@ impl ResourceKind {
 impl Graph {
     /// The resource, if `id` is one of this graph's.
     pub(crate) fn find(&self, id: ResourceId) -> Option<&Resource> {
-        self.resources.get(id.index).filter(|resource| resource.id == id)
+        self.resources.get(self.index(id)).filter(|resource| resource.id.serial == id.serial)
+    }
+
+    /// Where a resource of this graph's lies among them.
+    pub(crate) fn index(&self, id: ResourceId) -> usize {
+        match id.index {
+            ResourceId::NO_INDEX => self.held.get(&id.serial).copied().unwrap_or(id.index),
+            index => index,
+        }
+    }
+
+    /// One of this graph's.
+    pub(crate) fn resource(&self, id: ResourceId) -> &Resource {
+        &self.resources[self.index(id)]
     }
 
     /// The same bytes, in the resource that has the memory for them. They cross no seam.
     pub(crate) fn resolve(&self, range: Range) -> Range {
-        match self.resources[range.resource.index].placement {
-            Placement::Own => range,
-            Placement::Within(resource, start) => Range { resource, offset: start + range.offset, ..range },
+        let own = self.resource(range.resource);
+        match own.placement {
+            Placement::Own => Range { resource: own.id, ..range },
+            Placement::Within(resource, start) => {
+                self.resolve(Range { resource, offset: start + range.offset, ..range })
+            }
             Placement::Parts(bytes) => {
                 let part = &self.resources[range.resource.index + 1 + (range.offset / bytes) as usize];
                 Range { resource: part.id, offset: range.offset % bytes, ..range }
@@ -125,15 +167,13 @@ impl Graph {
 
     /// Adds a resource that lies in one buffer, and returns the whole of it.
     pub(crate) fn add_resource(&mut self, name: &str, bytes: u64, kind: ResourceKind) -> Result<Range> {
-        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
-
         let limit = self.capabilities.buffer_bytes;
         if bytes > limit && !self.is_rehearsing {
             let reason = format!("{name:?} takes {bytes} bytes, but one buffer holds at most {limit}");
             return Err(Error::too_large(reason).at(&self.place()));
         }
-        let id = ResourceId { index: self.resources.len(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) };
-        self.resources.push(Resource { id, name: self.path(name), bytes, kind, placement: Placement::Own });
+        let id = ResourceId { index: self.resources.len(), ..ResourceId::unplaced() };
+        self.resources.push(Resource { id, name: self.path(name), bytes, kind, placement: Placement::Own, bodies: 0 });
         Ok(Range { resource: id, offset: 0, bytes })
     }
 

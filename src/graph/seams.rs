@@ -45,7 +45,7 @@ impl Graph {
     pub(super) fn seams(&self, view: &Elements) -> Vec<u32> {
         let mut seams = Vec::new();
         for span in view.spans.iter() {
-            let Placement::Parts(part_bytes) = self.resources[span.resource.index].placement else { continue };
+            let Placement::Parts(part_bytes) = self.resource(span.resource).placement else { continue };
             let (start, step) = (span.bit_offset, part_bytes * 8);
             for part in start / step + 1..(start + u64::from(span.len) * view.bits).div_ceil(step) {
                 let before = part * step - start;
@@ -56,7 +56,7 @@ impl Graph {
     }
 
     pub(super) fn crosses_seam(&self, range: &Range) -> bool {
-        let placement = self.resources[range.resource.index].placement;
+        let placement = self.resource(range.resource).placement;
         matches!(placement, Placement::Parts(bytes) if range.offset % bytes + range.bytes > bytes)
     }
 

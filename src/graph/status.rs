@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Graph, Range, ResourceKind};
+use super::{Clearing, Graph, Range, ResourceKind};
 use crate::error::Result;
+use crate::messages::Messages;
 
 /// A claim, two numbers, a mark that those are there, and a word for the shader's own use.
 pub(crate) const STATUS_WORDS: usize = 5;
@@ -11,14 +12,45 @@ pub(crate) const STATUS_WORDS: usize = 5;
 /// Says, from the two numbers that a shader reported, what went wrong and what to do about it.
 pub(crate) type Explain = Arc<dyn Fn([u32; 2]) -> String + Send + Sync>;
 
+/// More words after a status, in which a kernel leaves messages.
+#[derive(Clone)]
+pub(crate) struct Log {
+    /// The scratch that the kernel writes in place of the status, since atomics on the host's memory are slow.
+    scratch: Range,
+    pub read: Arc<ReadLog>,
+}
+
+/// Adds the messages of a kernel at some place, from all the words of its status.
+type ReadLog = dyn Fn(&str, &[u32], &mut Messages) + Send + Sync;
+
 impl Graph {
     /// Words in which the open operation's shaders can report a failure, which becomes the run's error.
     pub(crate) fn status(&mut self, explain: impl Fn([u32; 2]) -> String + Send + Sync + 'static) -> Result<Range> {
-        let kind = ResourceKind::Status { place: self.place(), explain: Arc::new(explain) };
+        let kind = ResourceKind::Status { place: self.place(), explain: Arc::new(explain), log: None };
         self.add_resource("status", STATUS_WORDS as u64 * 4, kind)
     }
 
-    /// The same for the index and the value of a wrong offset into `len` of `what`.
+    /// The same, of so many words in all.
+    pub(crate) fn logged_status(&mut self, words: u32, explain: Explain, read: Arc<ReadLog>) -> Result<Range> {
+        let scratch = self.add_resource("log", u64::from(words) * 4, ResourceKind::Transient(Clearing::PerRun))?;
+        let kind = ResourceKind::Status { place: self.place(), explain, log: Some(Log { scratch, read }) };
+        self.add_resource("status", scratch.bytes, kind).map(|_| scratch)
+    }
+
+    /// Adds the last passes of a run, which hand the logs to the host.
+    pub(crate) fn copy_logs(&mut self) -> Result<()> {
+        let logs = self.resources.iter().filter_map(|resource| match &resource.kind {
+            ResourceKind::Status { log: Some(log), .. } => Some((log.scratch, resource.whole())),
+            _ => None,
+        });
+        let logs: Vec<_> = logs.collect();
+        if logs.is_empty() {
+            return Ok(());
+        }
+        self.scope("messages", |graph| logs.into_iter().try_for_each(|(log, status)| graph.copy_words(log, status)))
+    }
+
+    /// A status for the index and the value of a wrong offset into `len` of `what`.
     pub(crate) fn status_of_offsets(&mut self, what: &'static str, len: u32) -> Result<Range> {
         self.status(move |[index, offset]| {
             let fault = if offset > len {

@@ -37,13 +37,15 @@ impl Graph {
     /// See [`fill`](Self::fill) for an example.
     pub fn copy<T: Pod>(&mut self, source: impl Into<View<T>>, target: impl Into<View<T>>) -> Result<()> {
         let (source, target) = (source.into().elements, target.into().elements);
-        self.scope("copy", |graph| {
-            let mut arguments = Arguments::new(graph);
-            arguments.input("source", &source)?;
-            arguments.output("target", &target)?;
-            let extent = arguments.finish()?;
-            graph.copy_elements(&source, &target, extent, None)
-        })
+        self.scope("copy", |graph| graph.copy_checked(&source, &target))
+    }
+
+    pub(crate) fn copy_checked(&mut self, source: &Elements, target: &Elements) -> Result<()> {
+        let mut arguments = Arguments::new(self);
+        arguments.input("source", source)?;
+        arguments.output("target", target)?;
+        let extent = arguments.finish()?;
+        self.copy_elements(source, target, extent, None)
     }
 
     pub(super) fn clear(&mut self, words: &Elements) -> Result<()> {

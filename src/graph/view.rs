@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 ///
 /// A view may be *chunked*, made of several spans by [`concat`](Self::concat), and the views of
 /// one operation may be cut at different places. It may be *limited*, with a length that only
-/// the GPU knows. Cloning is cheap.
+/// the GPU knows. Cloning is cheap. A `&`[`Buffer`](crate::Buffer) converts to one too, which any graph can take.
 ///
 /// ```
 /// # use ashsift::{Capabilities, Graph, View};
@@ -94,7 +94,7 @@ impl<T: Pod> View<T> {
 
     /// The count that it is [limited by](Self::limited_by), if any. That may be more than [`len`](Self::len).
     pub fn limit(&self) -> Option<View<u32>> {
-        self.elements.limit.map(View::of_words)
+        self.elements.limit.map(|count| View::from_elements(Elements::of(count, 4).holding(&self.elements)))
     }
 
     /// The same bytes as elements of another type. To convert values, use [`Table::cast`](crate::Table::cast).

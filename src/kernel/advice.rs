@@ -49,6 +49,9 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
     if quoted == "return" && line.starts_with("body:") {
         return Some("a body returns no value; assign it to an output, and then `return;`".to_owned());
     }
+    if quoted.strip_prefix(PRIVATE_PREFIX) == Some("put") {
+        return Some("debug_print and debug_assert show a float, int, uint or bool, or a vector of those".to_owned());
+    }
     if quoted == "shared" && line.starts_with("body:") {
         return Some("declare shared variables in the functions of a WorkgroupKernel".to_owned());
     }
@@ -80,7 +83,7 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
                     format!("{name} is an input; to write it, pass it with update_array or output_array")
                 }
                 Role::Array(_) => format!(
-                    "{name}_set takes one index or one coordinate, and then an element; only u32 and i32 have atomics, also as fields: {name}_FIELD_add"
+                    "{name}_set takes one index or one coordinate, and then an element; u32 and i32 have atomics, also as fields such as {name}_FIELD_add, and f32 has _add, _min and _max, which return nothing"
                 ),
                 _ => format!("{name} is no array; pass it with input_array, output_array or update_array"),
             }),

@@ -2,11 +2,13 @@
 
 use super::grid::Kernel;
 use super::interface::{Binding, Size};
+use super::log::Log;
+use super::shape::Sides;
 use super::source::Source;
-use super::{blocks, text};
+use super::{arrays, blocks, text};
 use crate::capabilities::Capabilities;
 
-/// The second number of a report. The first is a cell.
+/// The second number of a report. The first is a cell. For a failed assertion, it is its first word in the [`Log`].
 const LOOPS_WERE_CUT: u32 = 0;
 const CALLS_DIFFER: u32 = 1;
 
@@ -23,7 +25,8 @@ impl Alarms {
     pub fn of(kernel: &Kernel, capabilities: &Capabilities) -> Self {
         let has = |test: fn(&str) -> bool| kernel.texts().iter().any(|(_, own)| test(own));
         Self {
-            loops: capabilities.cuts_loops && has(text::may_loop),
+            loops: capabilities.cuts_loops
+                && (has(text::may_loop) || kernel.arguments.iter().any(|own| arrays::has_float_atomics(kernel, own))),
             blocks: kernel.workgroup.is_some() && has(blocks::may_be_called),
         }
     }
@@ -33,17 +36,19 @@ impl Alarms {
     }
 }
 
-pub(super) fn explain([cell, kind]: [u32; 2]) -> String {
+/// `grid` is that of the cells.
+pub(super) fn explain([cell, kind]: [u32; 2], log: &Log, grid: Sides) -> String {
     match kind {
         CALLS_DIFFER => format!(
             "in the workgroup of cell {cell}, some threads made fewer `{}` calls than others; all must reach each one, \
              so in place of a `return` or a branch around it, pass a value that changes nothing",
             blocks::PREFIX
         ),
-        _ => format!(
+        LOOPS_WERE_CUT => format!(
             "near cell {cell}, the loops took more than the 65,535 turns in all after which this CPU driver ends them; \
              spread the work over more cells or kernels, or run it on a GPU"
         ),
+        site => log.explain_failure(site, grid.unflatten(cell)),
     }
 }
 
@@ -55,28 +60,36 @@ impl Source {
             let two = self.interface.size(Size::Fixed(2));
             self.text.epilogue +=
                 &format!("    uint $turns = 0u;\n    [[dont_unroll]] while ($turns < {two}) $turns++;\n");
-            self.report(status, &format!("$turns != {two} && $thread < $len"), near, LOOPS_WERE_CUT);
+            self.text.epilogue +=
+                &report(status, &format!("$turns != {two} && $thread < $len"), near, &format!("{LOOPS_WERE_CUT}u"));
         }
         if alarms.blocks {
-            // The first thread to end leaves its count for the others to compare.
+            // The first thread to end leaves its count for the others to compare. Lavapipe may never resume those, so it
+            // also looks at the calls that the first thread has begun.
             self.text.machinery += "shared uint $first_calls;\n";
-            self.text.prologue += "    $calls = 0u;\n    if ($thread == 0u) $first_calls = ~0u;\n    barrier();\n";
+            self.text.prologue +=
+                "    $calls = 0u;\n    if ($thread == 0u) { $first_calls = ~0u; $calls_begun = 0u; }\n    barrier();\n";
             self.text.epilogue += "    uint $theirs = atomicCompSwap($first_calls, ~0u, $calls);\n";
-            self.report(status, "$theirs != ~0u && $theirs != $calls", near, CALLS_DIFFER);
+            self.text.epilogue += &report(
+                status,
+                "($calls_begun != $calls || $theirs != ~0u && $theirs != $calls)",
+                near,
+                &format!("{CALLS_DIFFER}u"),
+            );
         }
     }
+}
 
-    /// As `glsl/lib/status.glsl` does.
-    fn report(&mut self, status: Binding, condition: &str, near: &str, kind: u32) {
-        let [claim, cell, second, mark] = ["0u", "1u", "2u", "3u"].map(|index| status.word(index));
-        self.text.epilogue += &format!(
-            "    if ({condition} && atomicExchange({claim}, 1u) == 0u) {{
-        {cell} = {near};
-        {second} = {kind}u;
+/// The statement that reports as `glsl/lib/status.glsl` does.
+pub(super) fn report(status: Binding, condition: &str, cell: &str, kind: &str) -> String {
+    let [claim, first, second, mark] = ["0u", "1u", "2u", "3u"].map(|index| status.word(index));
+    format!(
+        "    if ({condition} && atomicExchange({claim}, 1u) == 0u) {{
+        {first} = {cell};
+        {second} = {kind};
         memoryBarrierBuffer();
         {mark} = 1u;
     }}
 "
-        );
-    }
+    )
 }

@@ -1,8 +1,9 @@
 //! The GLSL accessors of arguments that are touched at any index.
 
-use super::argument::{Argument, Mode};
+use super::argument::{Argument, Mode, Role};
 use super::cells::Transfer;
 use super::element::{Type, Word};
+use super::grid::Kernel;
 use super::interface::{Binding, Pointee};
 use super::source::Source;
 use crate::graph::Access;
@@ -39,8 +40,23 @@ fn integer_fields(of: &Type, path: &str, first: usize, fields: &mut Vec<Field>) 
     }
 }
 
-/// A field gets its accessors only if the user's text `may_name` one, since there could be thousands.
-pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode, may_name: &dyn Fn(&str) -> bool) {
+/// What an array gets beyond the accessors of all.
+pub(super) struct Wants<'a> {
+    /// A field gets its accessors only if the user's text may name one, since there could be thousands.
+    pub may_name: &'a dyn Fn(&str) -> bool,
+    pub float_atomics: bool,
+    /// Where it notes an access out of range.
+    pub site: Option<String>,
+}
+
+/// They read, and loop, so only a kernel that names one has them.
+pub(super) fn has_float_atomics(kernel: &Kernel, array: &Argument) -> bool {
+    matches!((&array.role, &array.of), (Role::Array(mode), Type::Word(Word::F32)) if mode.writes())
+        && ["add", "min", "max"].iter().any(|suffix| kernel.asks_for(&format!("{}_{suffix}", array.name)))
+}
+
+pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode, wants: Wants) {
+    let Wants { may_name, float_atomics, site } = wants;
     let mut fields = Vec::new();
     integer_fields(&argument.of, "", 0, &mut fields);
     let is_named = |path: &str| suffixes(mode).any(|suffix| may_name(&format!("{}{path}_{suffix}", argument.name)));
@@ -53,14 +69,14 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
     let has_atomics = mode.writes() && matches!(argument.of, Type::Word(Word::U32 | Word::I32));
     let access = match mode {
         Mode::Input => Access::Read,
-        Mode::Output if !has_atomics && fields.is_empty() => Access::Write,
+        Mode::Output if !has_atomics && !float_atomics && fields.is_empty() => Access::Write,
         _ => Access::Update,
     };
     let whole = Pointee::Whole(view.range(0, view.len()));
     let binding = source.interface.buffer(access, whole, source.tile.vector(words));
     let transfer = Transfer { binding, words, element: "$at", held: "$words" };
 
-    let mut array = Array { source, id, argument };
+    let mut array = Array { source, id, argument, site };
     array.add_sizes();
     let (mut load, mut store) = (transfer.load(|load| load), transfer.store());
     if has_atomics {
@@ -73,6 +89,9 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
         load = format!("$words[0] = uint({word});");
         store = format!("{word} = {}($words[0]);", argument.of.glsl());
         array.add_atomics("", &argument.of.glsl(), &word);
+    }
+    if float_atomics {
+        array.add_float_atomics(&binding.word("$at"));
     }
     fields.iter().for_each(|field| array.add_field(binding, field));
     if mode.reads() {
@@ -87,11 +106,12 @@ struct Array<'a> {
     source: &'a mut Source,
     id: usize,
     argument: &'a Argument,
+    site: Option<String>,
 }
 
 impl Array<'_> {
     fn add_sizes(&mut self) {
-        let Self { source, id, argument: Argument { name, view, shape, .. } } = self;
+        let Self { source, id, argument: Argument { name, view, shape, .. }, .. } = self;
         let len = source.live_len(view);
         let shape = shape.map_or("$grid".to_owned(), |shape| source.interface.sizes(shape.sides));
         source.text.machinery += &format!("uint $len_{id};\nuvec3 $shape_{id};\n");
@@ -136,6 +156,34 @@ impl Array<'_> {
         }
     }
 
+    /// They need no feature of the device.
+    fn add_float_atomics(&mut self, word: &str) {
+        let id = self.id;
+        // Retrying a compare-exchange would take time in the square of the threads that meet. Here each takes the sum out, adds
+        // to it and puts it back, and goes on with whatever another has put there meanwhile.
+        let add = format!(
+            "uint $held = $at < $len_{id} ? floatBitsToUint($value) : 0u;
+    while ($held != 0u) {{
+        precise float $sum = uintBitsToFloat(atomicExchange({word}, 0u)) + uintBitsToFloat($held);
+        $held = atomicExchange({word}, floatBitsToUint($sum));
+    }}"
+        );
+        self.accessor("void", "_add", ("float", &["$value"]), &add);
+        for (suffix, sign) in [("_min", '<'), ("_max", '>')] {
+            // The bits are put in the order of the numbers. NaN never wins, and always loses.
+            let code = format!(
+                "uint $new = floatBitsToUint($value);
+    if ($at >= $len_{id} || $new << 1 > 0xff000000u) return;
+    uint $old = atomicOr({word}, 0u);
+    while ($old << 1 > 0xff000000u || int($new ^ uint(int($new) >> 31) >> 1) {sign} int($old ^ uint(int($old) >> 31) >> 1)) {{
+        uint $found = atomicCompSwap({word}, $old, $new);
+        $old = $found == $old ? $new : $found;
+    }}"
+            );
+            self.accessor("void", suffix, ("float", &["$value"]), &code);
+        }
+    }
+
     /// Defines a private function of the index `$at` and `operands` of one type, and the user's three
     /// overloads of it: for an index, and for 2D and 3D coordinates.
     fn accessor(&mut self, returns: &str, suffix: &str, (glsl_type, operands): (&str, &[&str]), code: &str) {
@@ -148,8 +196,12 @@ impl Array<'_> {
         let keyword = if returns == "void" { "" } else { "return " };
         let flattened = format!("flatten($at, $shape_{id})");
         for (place, index) in [("uint", "$at"), ("uvec2", &flattened), ("uvec3", &flattened)] {
-            self.source.text.public +=
-                &format!("{returns} {name}{suffix}({place} $at{typed}) {{ {keyword}{private}({index}{passed}); }}\n");
+            let check = self.site.as_ref().map_or(String::new(), |site| {
+                format!("if ({index} >= $len_{id}) $log({site}, $put($put($put($NO_VALUES, $at), $len_{id}), $shape_{id})); ")
+            });
+            self.source.text.public += &format!(
+                "{returns} {name}{suffix}({place} $at{typed}) {{ {check}{keyword}{private}({index}{passed}); }}\n"
+            );
         }
     }
 }

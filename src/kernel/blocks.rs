@@ -40,6 +40,7 @@ const SCAN: &str = "
 uint $combine_NAME(uint a, uint b) { return RESULT; }
 uvec3 $scan_NAME(uint own) {
     $calls++;
+    if ($thread == 0u) $calls_begun = $calls;
     barrier();
     $pool[$thread] = own;
     barrier();
@@ -93,7 +94,7 @@ pub(super) fn source(threads: u32) -> String {
     let run = threads.isqrt() | 1;
     let runs = threads.div_ceil(run);
     let mut text = format!(
-        "const uint $RUN = {run}u, $RUNS = {runs}u;\nshared uint $pool[$RUNS * $RUN + $RUNS];\nuint $calls;\n{FLOATS}"
+        "const uint $RUN = {run}u, $RUNS = {runs}u;\nshared uint $pool[$RUNS * $RUN + $RUNS], $calls_begun;\nuint $calls;\n{FLOATS}"
     );
     let typed = |text: &str, (glsl_type, [bits, back]): (&str, [&str; 2])| {
         text.replace("TYPE", glsl_type).replace("BITS", bits).replace("BACK", back)

@@ -11,6 +11,7 @@ use super::element::{Type, Word};
 use super::grid::Kernel;
 use super::group_frame::Groups;
 use super::interface::{Interface, Pointee, Size};
+use super::log::Log;
 use super::names::PRIVATE_PREFIX;
 use super::patch_frame::Patches;
 use super::shape::Sides;
@@ -86,7 +87,7 @@ pub(super) fn source(
     frame: Frame,
     extent: Extent,
     tile: Tile,
-    (alarms, alarm): (Alarms, Alarm),
+    (alarms, log, alarm): (Alarms, &Log, Alarm),
 ) -> (String, Vec<(String, String)>, Interface) {
     let shares = matches!(alarm, Alarm::InPlaceOfCount);
     let (interface, limit) = Interface::new(if shares { Access::Update } else { Access::Read });
@@ -97,6 +98,15 @@ pub(super) fn source(
         Frame::Patches(patches) => source.find_patch(patches, kernel.constant_grid),
         Frame::Groups(groups) => source.find_group(&count, groups, extent),
     }
+    let status = match alarm {
+        Alarm::None => None,
+        Alarm::Status(words) => Some(source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1)),
+        Alarm::InPlaceOfCount => Some(limit),
+    };
+    if let Some(status) = status.filter(|_| !log.is_empty()) {
+        source.add_log(status);
+    }
+    source.add_random_numbers(kernel);
     source.addresses(&kernel.reached);
     (0..).zip(&kernel.images).for_each(|(id, image)| images::add(&mut source, id, image));
     let texts = kernel.texts();
@@ -113,17 +123,17 @@ pub(super) fn source(
         match &argument.role {
             Role::Cell(mode) => cells::add(&mut source, id, argument, *mode),
             Role::Array(mode) => {
-                arrays::add(&mut source, id, argument, *mode, &|name| joins_words || words.contains(name))
+                let wants = arrays::Wants {
+                    may_name: &|name| joins_words || words.contains(name),
+                    float_atomics: arrays::has_float_atomics(kernel, argument),
+                    site: log.of_array(&argument.name),
+                };
+                arrays::add(&mut source, id, argument, *mode, wants)
             }
             Role::Parameter => source.parameter(id, argument),
             Role::Constant(words) => source.constant(id, argument, words, are_literal),
         }
     }
-    let status = match alarm {
-        Alarm::None => None,
-        Alarm::Status(words) => Some(source.interface.buffer(Access::Update, Pointee::Whole(Some(words)), 1)),
-        Alarm::InPlaceOfCount => Some(limit),
-    };
     if let Some(status) = status {
         let near = if let Frame::Cells(_) = frame { "$push.$first + $start + $thread" } else { "$index" };
         source.add_alarms(alarms, status, near);

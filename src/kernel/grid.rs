@@ -40,6 +40,8 @@ use crate::graph::{Access, Elements, Flags, ImageAccess, ImageView, View};
 /// | `uint index` | `cell.x + cell.y * grid.x + cell.z * grid.x * grid.y` |
 /// | `uint flatten(at)`, `flatten(at, shape)` | the index of a 2D or 3D coordinate; `0xffffffff` outside the grid or `shape` |
 /// | `uvec3 unflatten(i)`, `unflatten(i, shape)` | the coordinates of an index |
+/// | `uint random_uint(seed)`, `float random_float(seed)` | the cell's next random number for a `uint` seed, the same on every device. A float is in [0, 1). |
+/// | `debug_print(a, ...)`, `debug_assert(condition, ...)` | [messages](crate::Job::messages) in a [debug graph](crate::Graph::debug), and nothing in any other |
 ///
 /// Cells run in no set order, so barriers, shared memory and subgroup operations are refused.
 /// A [`WorkgroupKernel`](crate::WorkgroupKernel) has those.
@@ -162,6 +164,9 @@ impl Kernel {
     /// For `u32` and `i32` there are atomics, which return the old value: `name_add(at, value)`,
     /// `_min`, `_max`, `_and`, `_or`, `_xor`, `_exchange` and `_compare_exchange(at, expected, value)`.
     /// Such a field of a struct has them too, and `_set`: `name_field_add(at, value)`.
+    ///
+    /// `f32` has `_add`, `_min` and `_max`, which return nothing and need no device feature. Sums are rounded in no set order, and
+    /// minima and maxima ignore NaN. Within one kernel, an element that is added to must get nothing else.
     pub fn output_array<T: Element>(self, name: &str, view: impl Into<View<T>>) -> Self {
         self.view(name, Role::Array(Mode::Output), view.into())
     }

@@ -28,6 +28,14 @@ pub(super) struct Groups {
     pub unit: u32,
 }
 
+impl Groups {
+    /// All of them, as a grid.
+    pub fn threads(self) -> Sides {
+        let sides = [0, 1, 2].map(|axis| self.groups.sides[axis].saturating_mul(self.size.sides[axis]));
+        Sides { sides, cells: self.groups.cells * self.size.cells, is_line: false }
+    }
+}
+
 impl Source {
     pub fn find_group(&mut self, count: &str, Groups { groups, size, unit }: Groups, extent: Extent) {
         // It is 2 if the count is the number of groups along x as well.

@@ -24,7 +24,7 @@ const KEYWORDS: &str = "active asm atomic_uint attribute bool break buffer case 
     devicecoherent nonprivate queuefamilycoherent shadercallcoherent subgroupcoherent workgroupcoherent";
 
 /// Whether `name` is a vector, a matrix or an opaque type.
-fn is_type_name(name: &str) -> bool {
+pub(super) fn is_type_name(name: &str) -> bool {
     let is_in = |prefixes: &[&str], stem: &str, suffixes: &[&str]| {
         name.split_once(stem).is_some_and(|(prefix, suffix)| prefixes.contains(&prefix) && suffixes.contains(&suffix))
     };

@@ -1,16 +1,19 @@
 //! Turns a kernel into nodes: its own pass, and copies around it for views that it cannot bind.
 
+use std::sync::Arc;
+
 use super::alarms::{self, Alarms};
 use super::argument::{Argument, Mode, Role};
 use super::generate::{self, Alarm, Frame};
 use super::grid::{Kernel, Workgroup};
 use super::group_frame::Groups;
 use super::includes::Includes;
+use super::log::Log;
 use super::patch_frame::{PATCH_ROWS, Patches};
 use super::review::Review;
 use super::shape::Sides;
 use super::tile::{MAX_ROWS, Tile};
-use super::{resolve, text};
+use super::{debug_calls, resolve, text};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Clearing, Elements, Extent, Glsl, Graph, Operation, REACHED, Range, STATUS_WORDS};
@@ -49,7 +52,9 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     }
 
     let alarms = Alarms::of(kernel, &capabilities);
-    let status = alarms.any().then(|| graph.status(alarms::explain)).transpose()?;
+    let (kernel, log) = &debug_calls::rewritten(kernel, graph.is_debug)?;
+    let cells = groups.map_or(grid, |own| own.threads());
+    let status = (alarms.any() || !log.is_empty()).then(|| add_status(graph, log, cells)).transpose()?;
     let is_in_rows =
         kernel.images.is_empty() || limit.is_some() || arguments.iter().any(|own| matches!(own.role, Role::Cell(_)));
     // Each cell must get the whole of a thread's budget for loops.
@@ -74,7 +79,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         }
     };
     let extent = Extent { len, limit };
-    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, (alarms, alarm));
+    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, (alarms, log, alarm));
     let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
     let in_place_of_count = status.filter(|_| !interface.fits());
     if let Some(status) = in_place_of_count {
@@ -94,19 +99,34 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
-    let writes_elsewhere =
-        kernel.images.iter().any(|own| own.access.writes()) || kernel.reached.iter().any(|own| own.access.writes());
+    let writes_elsewhere = kernel.images.iter().any(|own| own.access.writes())
+        || kernel.reached.iter().any(|own| own.access.writes())
+        || log.has_calls();
     let has_effect =
         grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
     let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
     let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
+    let first_node = graph.nodes.len();
     graph.add_pass(
         if groups.is_some() { "groups" } else { "cells" },
         shader,
         launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref()))),
     )?;
+    if let Some(node) = graph.nodes[first_node..].last_mut() {
+        node.grid = Some(cells.sides);
+    }
 
     copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
+}
+
+fn add_status(graph: &mut Graph, log: &Log, cells: Sides) -> Result<Range> {
+    let [own, read] = [log.clone(), log.clone()];
+    let explain = move |numbers| alarms::explain(numbers, &own, cells);
+    if log.is_empty() {
+        return graph.status(explain);
+    }
+    let read = Arc::new(move |kernel: &str, words: &[u32], messages: &mut _| read.read(kernel, words, messages));
+    graph.logged_status(log.words() as u32, Arc::new(explain), read)
 }
 
 fn groups_of(groups: Sides, workgroup: Workgroup, capabilities: &Capabilities) -> Result<Groups> {
@@ -146,6 +166,8 @@ fn check_texts(kernel: &Kernel) -> Result<()> {
 
 /// Checks the views against the graph and each other, and gives the count that limits the grid.
 fn check_together(graph: &mut Graph, kernel: &Kernel, arguments: &[Argument]) -> Result<Option<Range>> {
+    let mut views = arguments.iter().map(|own| &own.view).chain(kernel.reached.iter().map(|own| &own.view));
+    views.try_for_each(|view| graph.adopt(view))?;
     let mut together = Arguments::new(graph);
     if let Some(count) = &kernel.count {
         together.touch("the grid", &Elements::from_runs(32, []).limited_by(count)?, false)?;

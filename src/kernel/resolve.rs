@@ -1,6 +1,7 @@
 //! Applies a kernel's options to its arguments, and checks their names against each other.
 
 use super::argument::{Argument, Role, structs};
+use super::debug_calls;
 use super::grid::Kernel;
 use super::names::{self, Namespace};
 use super::shape::Sides;
@@ -47,7 +48,7 @@ pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilitie
     }
     let writes_elsewhere =
         kernel.images.iter().any(|own| own.access.writes()) || kernel.reached.iter().any(|own| own.access.writes());
-    if !writes_elsewhere && !arguments.iter().any(Argument::is_written) {
+    if !writes_elsewhere && !arguments.iter().any(Argument::is_written) && debug_calls::names_in(kernel).is_empty() {
         return Err(Error::invalid("the kernel writes nothing; give it an output"));
     }
     Ok(arguments)

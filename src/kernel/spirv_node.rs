@@ -286,7 +286,7 @@ impl SpirvKernel {
             }
             // Copying would need another usage of a uniform buffer.
             let may_be_bound_anywhere = slot.access != Access::Uniform
-                && matches!(graph.resources[own.resource.index].kind, ResourceKind::Import { .. });
+                && matches!(graph.resource(own.resource).kind, ResourceKind::Import { .. });
             let is_misaligned = !own.offset.is_multiple_of(alignment_of(slot, &graph.capabilities()));
             let staged = (own.bytes == 4 && (is_misaligned || may_be_bound_anywhere))
                 .then(|| graph.scratch("word", 1))

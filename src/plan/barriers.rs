@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::hazards::History;
+use super::loops::{self, LoopBatches};
 use super::memory::{Home, MemoryMap};
 use super::touches::{Touch, Touches};
 use crate::graph::Use;
@@ -89,7 +90,12 @@ impl fmt::Display for Barrier {
 }
 
 /// The barrier before each batch. Hazards are judged by address, so reused scratch is one too.
-pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], memory: &MemoryMap) -> Vec<Barrier> {
+pub(super) fn between(
+    touches: &Touches,
+    batches: &[Vec<usize>],
+    loops: &[LoopBatches],
+    memory: &MemoryMap,
+) -> Vec<Barrier> {
     let (resources, kinds) = (memory.places.len(), &touches.kinds);
     let locate = |touch: &Touch| match memory.place(touch.space) {
         (Home::Scratch(buffer), offset) => {
@@ -98,14 +104,18 @@ pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], memory: &Memory
         _ => *touch,
     };
     let mut history = History::new(kinds, resources + memory.scratch.len(), touches.all.iter().map(locate));
-    // For each earlier and later kind of access, the last batch whose barrier orders the two.
-    // Barriers are global, so that one covers every access of the batches before it.
+    // For each earlier and later kind of access, the last step whose barrier orders the two.
+    // Barriers are global, so that one covers every access of the steps before it.
     let mut ordered = vec![vec![0; kinds.len()]; kinds.len()];
 
-    let mut barriers = Vec::with_capacity(batches.len());
-    for (batch, nodes) in batches.iter().enumerate() {
-        let own = nodes.iter().flat_map(|&node| touches.of(node));
-        let mut barrier = Barrier::EMPTY;
+    let mut barriers = vec![Barrier::EMPTY; batches.len()];
+    // Any round may have been the last, or none.
+    let all = kinds.iter().fold(Use::NONE, |all, kind| all | *kind);
+    loops.iter().for_each(|own| barriers[own.end].order(all, all));
+    let mut path = Vec::with_capacity(batches.len());
+    loops::unrolled(loops, 0..batches.len(), &mut path);
+    for (step, batch) in path.into_iter().enumerate() {
+        let (own, barrier) = (batches[batch].iter().flat_map(|&node| touches.of(node)), &mut barriers[batch]);
         for touch in own.clone() {
             let later = touches.all[touch].kind;
             for (earlier, latest) in history.conflicts(touch) {
@@ -116,11 +126,10 @@ pub(super) fn between(touches: &Touches, batches: &[Vec<usize>], memory: &Memory
         }
         for (row, earlier) in ordered.iter_mut().zip(kinds) {
             for (cell, _) in row.iter_mut().zip(kinds).filter(|(_, later)| barrier.orders(*earlier, **later)) {
-                *cell = batch;
+                *cell = step;
             }
         }
-        own.for_each(|touch| history.record(touch, batch));
-        barriers.push(barrier);
+        own.for_each(|touch| history.record(touch, step));
     }
     barriers
 }

@@ -1,19 +1,25 @@
 //! Puts each node in the first batch after everything that it conflicts with.
 
 use super::hazards::History;
+use super::loops::{self, LoopBatches};
 use super::touches::Touches;
+use crate::graph::{Command, Graph};
 
 /// The nodes of each batch. The first `fills` go as late as they can, so that what they clear
 /// is alive no longer than it must be.
-pub(super) fn order(touches: &Touches, fills: usize) -> Vec<Vec<usize>> {
+pub(super) fn order(graph: &Graph, touches: &Touches, fills: usize) -> (Vec<Vec<usize>>, Vec<LoopBatches>) {
     let mut history = History::new(&touches.kinds, touches.uses.len(), touches.all.iter().copied());
     let mut batches: Vec<Vec<usize>> = Vec::new();
-    let mut last_in_order = 0;
-    for index in 0..touches.nodes() {
+    let (mut last_in_order, mut after_mark) = (0, 0);
+    for (index, node) in graph.nodes.iter().enumerate() {
         let own = touches.of(index);
         let mut batch =
             own.clone().flat_map(|touch| history.conflicts(touch)).map(|(_, latest)| latest + 1).max().unwrap_or(0);
-        if touches.in_order[index] {
+        batch = batch.max(after_mark);
+        if let Command::Mark(_) = node.command {
+            (batch, after_mark) = (batches.len(), batches.len() + 1);
+        }
+        if node.keeps_order {
             batch = batch.max(last_in_order);
             last_in_order = batch;
         }
@@ -32,10 +38,15 @@ pub(super) fn order(touches: &Touches, fills: usize) -> Vec<Vec<usize>> {
     for (batch, nodes) in batches.iter().enumerate().rev() {
         nodes.iter().flat_map(|&node| touches.of(node)).for_each(|touch| first_uses[touches.all[touch].space] = batch);
     }
+    let loops = loops::find(graph, &batches);
     for fill in 0..fills {
         let needed_by = touches.of(fill).map(|touch| first_uses[touches.all[touch].space]).min().unwrap_or(0);
         let batch = needed_by.min(batches.len()).saturating_sub(1);
-        batches[batch].push(fill);
+        // A loop would repeat it.
+        let batch = loops.iter().rfind(|own| (own.begin..own.end).contains(&batch)).map_or(batch, |own| own.begin);
+        let has_mark = loops.iter().any(|own| own.begin == batch || own.end == batch);
+        let at = batches[batch].len() - usize::from(has_mark);
+        batches[batch].insert(at, fill);
     }
-    batches
+    (batches, loops)
 }

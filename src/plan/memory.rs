@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::loops::LoopBatches;
 use super::touches::Touches;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, ResourceKind, TRANSIENT_ALIGNMENT};
@@ -16,7 +17,7 @@ pub(crate) enum Home {
     Parameters,
     /// The job's buffer of what lasts from run to run.
     Lasting,
-    /// The job's buffer for reports of failures.
+    /// The job's buffer for what the host reads: reports of failures, and readouts.
     Status,
     /// Whichever is bound to the resource with this index.
     Import(usize),
@@ -37,7 +38,7 @@ pub(crate) struct MemoryMap {
 }
 
 impl MemoryMap {
-    pub(super) fn new(graph: &Graph, touches: &Touches, batches: &[Vec<usize>]) -> Result<Self> {
+    pub(super) fn new(graph: &Graph, touches: &Touches, batches: &[Vec<usize>], loops: &[LoopBatches]) -> Result<Self> {
         let limit = graph.capabilities().buffer_bytes;
         let mut map = Self {
             places: Vec::with_capacity(graph.resources.len()),
@@ -56,6 +57,7 @@ impl MemoryMap {
                 ResourceKind::Transient(_) => None,
                 ResourceKind::Parameter { .. } => append(Home::Parameters, &mut map.parameter_bytes),
                 ResourceKind::Lasting => append(Home::Lasting, &mut map.lasting_bytes),
+                ResourceKind::Readout | ResourceKind::Progress => append(Home::Status, &mut map.status_bytes),
                 ResourceKind::Status { .. } => {
                     map.statuses.push(resource.id.index);
                     append(Home::Status, &mut map.status_bytes)
@@ -65,12 +67,12 @@ impl MemoryMap {
         let sizes = [
             ("parameters and constants", map.parameter_bytes),
             ("boards", map.lasting_bytes),
-            ("statuses", map.status_bytes),
+            ("statuses and readouts", map.status_bytes),
         ];
         if let Some((what, bytes)) = sizes.into_iter().find(|size| size.1 > limit) {
             return Err(Error::too_large(format!("{what} take {bytes} bytes, but one buffer holds at most {limit}")));
         }
-        map.alias_transients(graph, touches, batches);
+        map.alias_transients(graph, touches, batches, loops);
         Ok(map)
     }
 
@@ -79,11 +81,23 @@ impl MemoryMap {
         self.places[resource].expect("every resource that a node touches has a place")
     }
 
-    fn alias_transients(&mut self, graph: &Graph, touches: &Touches, batches: &[Vec<usize>]) {
+    fn alias_transients(&mut self, graph: &Graph, touches: &Touches, batches: &[Vec<usize>], loops: &[LoopBatches]) {
         let mut lifetimes: Vec<Option<(usize, usize)>> = vec![None; graph.resources.len()];
         for (batch, nodes) in batches.iter().enumerate() {
             for touch in nodes.iter().flat_map(|&node| &touches.all[touches.of(node)]) {
                 lifetimes[touch.space].get_or_insert((batch, batch)).1 = batch;
+            }
+        }
+        for (resource, lifetime) in graph.resources.iter().zip(&mut lifetimes) {
+            let Some((first, last)) = lifetime else { continue };
+            // What is not a body's own must outlast all rounds.
+            for own in loops {
+                if resource.bodies <= own.depth && *first < own.end && *last > own.begin {
+                    (*first, *last) = (own.begin.min(*first), own.end.max(*last));
+                }
+            }
+            if graph.is_debug {
+                *last = batches.len() - 1;
             }
         }
         let mut born = vec![Vec::new(); batches.len()];

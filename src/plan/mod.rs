@@ -4,22 +4,22 @@
 mod barriers;
 mod batches;
 mod hazards;
+mod loops;
 mod memory;
 mod print;
 #[cfg(test)]
 mod tests;
 mod touches;
-mod unwritten;
-mod zeroing;
 
 use std::fmt;
 use std::sync::OnceLock;
 
 pub(crate) use self::barriers::Barrier;
+use self::loops::LoopBatches;
 pub(crate) use self::memory::{Home, MemoryMap};
 use self::touches::Touches;
 use crate::error::Result;
-use crate::graph::{Graph, Import, Node, Range, ResourceKind, Use};
+use crate::graph::{Checkpoint, Graph, Import, Node, Range, ResourceKind, Use};
 use crate::usage::BufferUsage;
 
 /// How a graph will run: its passes in batches, the barriers between those, and its scratch memory.
@@ -43,6 +43,7 @@ use crate::usage::BufferUsage;
 pub struct Plan {
     pub(crate) graph: Graph,
     pub(crate) batches: Vec<Batch>,
+    pub(crate) loops: Vec<LoopBatches>,
     pub(crate) memory: MemoryMap,
     /// For each resource, all that the graph does with it.
     pub(crate) uses: Vec<Use>,
@@ -55,6 +56,8 @@ pub(crate) struct Batch {
     /// Empty for the first batch.
     pub barrier: Barrier,
     pub nodes: Vec<usize>,
+    /// The number of loops that repeat it.
+    pub depth: usize,
 }
 
 impl Plan {
@@ -64,23 +67,26 @@ impl Plan {
     /// If its parameters and constants together exceed one buffer.
     pub fn new(mut graph: Graph) -> Result<Self> {
         graph.check_whole()?;
-        let fills = zeroing::add_fills(&mut graph)?;
+        graph.copy_logs()?;
+        let fills = graph.add_fills(Checkpoint::default(), false)?;
         let touches = Touches::new(&graph);
-        let order = batches::order(&touches, fills);
-        let memory = MemoryMap::new(&graph, &touches, &order).map_err(|error| error.at(graph.name()))?;
-        let barriers = barriers::between(&touches, &order, &memory);
-        let batches = barriers.into_iter().zip(order).map(|(barrier, nodes)| Batch { barrier, nodes }).collect();
-        Ok(Self { graph, batches, memory, uses: touches.uses, usages: Box::default() })
+        let (order, loops) = batches::order(&graph, &touches, fills);
+        let memory = MemoryMap::new(&graph, &touches, &order, &loops).map_err(|error| error.at(graph.name()))?;
+        let barriers = barriers::between(&touches, &order, &loops, &memory);
+        let depths = loops::depths(&loops, order.len());
+        let batches = barriers.into_iter().zip(order).zip(depths);
+        let batches = batches.map(|((barrier, nodes), depth)| Batch { barrier, nodes, depth }).collect();
+        Ok(Self { graph, batches, loops, memory, uses: touches.uses, usages: Box::default() })
     }
 
-    /// The dispatches in one run.
+    /// The dispatches in one run. Those of a [loop](crate::Repeat) count once, or twice if it swaps views.
     pub fn dispatches(&self) -> usize {
         self.graph.dispatches
     }
 
     /// The barriers between batches. A run has up to two more, on entry and on exit.
     pub fn barriers(&self) -> usize {
-        self.batches.len().saturating_sub(1)
+        self.batches.iter().filter(|batch| !batch.barrier.is_empty()).count()
     }
 
     /// The device memory that each job takes for transients.
@@ -98,7 +104,7 @@ impl Plan {
         self.usages.get_or_init(|| {
             let mut usages = vec![BufferUsage::NONE; self.uses.len()];
             for access in self.graph.nodes.iter().flat_map(|node| &node.accesses) {
-                usages[access.range.resource.index] |= access.usage();
+                usages[self.graph.index(access.range.resource)] |= access.usage();
             }
             usages
         })
@@ -117,9 +123,13 @@ impl Plan {
         (home, base + range.offset)
     }
 
-    /// The nodes, in the order in which they are recorded.
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.batches.iter().flat_map(|batch| &batch.nodes).map(|&node| &self.graph.nodes[node])
+    /// The nodes outside loops' bodies, in the order in which they are recorded.
+    pub(crate) fn outer_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.batches
+            .iter()
+            .filter(|batch| batch.depth == 0)
+            .flat_map(|batch| &batch.nodes)
+            .map(|&node| &self.graph.nodes[node])
     }
 
     /// The barriers on entry and on exit, for a queue that lacks the uses in `lacking`. Unless
@@ -137,8 +147,8 @@ impl Plan {
                     entry.enter(before, uses);
                     exit.leave(uses, after);
                 }
-                ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => scratch |= uses,
                 ResourceKind::Parameter { .. } => {}
+                _ => scratch |= uses,
             }
         }
         // The job's previous run used the same scratch, and no run reads a command before it has written one.

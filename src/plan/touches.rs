@@ -20,8 +20,6 @@ pub(super) struct Touches {
     starts: Vec<usize>,
     /// For each resource, all that the graph does with it.
     pub uses: Vec<Use>,
-    /// For each node, whether it [keeps its order](crate::graph::Node::keeps_order).
-    pub in_order: Vec<bool>,
 }
 
 impl Touches {
@@ -36,7 +34,7 @@ impl Touches {
             for access in &node.accesses {
                 let range = graph.resolve(access.range);
                 let space = range.resource.index;
-                uses[access.range.resource.index] |= access.uses;
+                uses[graph.index(access.range.resource)] |= access.uses;
                 uses[space] |= access.uses;
                 let Some(start) = descriptor_start(graph, &range) else { continue };
                 let own = (0..kinds.len()).filter(|&kind| access.uses.contains(kinds[kind]));
@@ -44,11 +42,7 @@ impl Touches {
             }
         }
         starts.push(all.len());
-        Self { kinds, all, starts, uses, in_order: graph.nodes.iter().map(|node| node.keeps_order).collect() }
-    }
-
-    pub fn nodes(&self) -> usize {
-        self.starts.len() - 1
+        Self { kinds, all, starts, uses }
     }
 
     /// The positions of a node's touches in `all`.
@@ -64,10 +58,8 @@ fn descriptor_start(graph: &Graph, range: &Range) -> Option<u64> {
     match graph.resources[range.resource.index].kind {
         // An import can be bound at any multiple of 4 bytes.
         ResourceKind::Import { .. } => Some(range.offset.saturating_sub(alignment - 4)),
-        ResourceKind::Transient(_) | ResourceKind::Lasting | ResourceKind::Status { .. } => {
-            Some(range.offset / alignment * alignment)
-        }
         ResourceKind::Image(_) => Some(range.offset),
         ResourceKind::Parameter { .. } => None,
+        _ => Some(range.offset / alignment * alignment),
     }
 }

@@ -128,6 +128,7 @@ impl Operation for WriteTable {
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        graph.adopt(&self.target)?;
         let node = self.table.node()?;
         let culprit = |error| blame(&format!("the target of {}", node.shape), error);
         let (rows, target) = self.place(node.shape.format, node.shape.rows).map_err(culprit)?;

@@ -1,9 +1,11 @@
 //! Buffers, graphs, jobs and the headless device, through the public API.
 
 mod buffers;
+mod direct;
 mod graphs;
 mod headless;
 mod jobs;
+mod loops;
 mod transients;
 
 use ashsift_support as support;

@@ -1,7 +1,7 @@
 //! Failures that only the GPU can see, as a host and a headless program learn of them.
 
 use ashsift::raw::DeviceOptions;
-use ashsift::{Buffer, Compact, Error, Gpu, Graph, Job, Parameter, Program};
+use ashsift::{Buffer, Compact, Error, Gpu, Graph, Job, Parameter, Program, Repeat};
 
 use crate::host::{recording, with_host};
 use crate::support::{assert_refused, with_gpu};
@@ -69,6 +69,25 @@ fn a_graph_that_cannot_fail_has_no_status() {
         for bounded in [false, true] {
             let _job = appends(&gpu, bounded);
             assert_eq!(host.lent_allocations().contains(&"frame status".to_owned()), !bounded);
+        }
+    });
+}
+
+#[test]
+fn a_host_records_a_loop_that_ends_on_the_gpu_and_gets_its_count_with_no_vulkan_call() {
+    with_host(|host| {
+        let gpu = host.gpu(DeviceOptions::new());
+        let mut graph = Graph::new("frame", gpu.capabilities());
+        let [done, rounds] = ["done", "rounds"].map(|name| graph.transient::<u32>(name, 1).unwrap());
+        let bound = graph.parameter("bound").unwrap();
+        graph
+            .add(Repeat::new(bound, |graph, round| graph.copy(round.index(), &done)).until(&done).with_rounds(&rounds))
+            .unwrap();
+        let rounds = graph.readout(rounds).unwrap();
+        let mut job = Program::new(&gpu, graph).unwrap().job().unwrap();
+        for (most, want) in [(50, 2), (1, 1), (0, 0)] {
+            host.run(job.set(bound, &most).unwrap());
+            assert_eq!(host.spy.listen(|| assert_eq!(job.get(rounds).unwrap(), want)), []);
         }
     });
 }

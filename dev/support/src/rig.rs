@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ashsift::{Flags, Gpu, Graph, ImageImport, ImageInfo, Import, Program, View};
+use ashsift::{Buffer, BufferOptions, Flags, Gpu, Graph, ImageImport, ImageInfo, Import, Program, View};
 use bytemuck::Pod;
 
 use super::{assert_same, reference};
@@ -22,6 +22,7 @@ pub struct Cut {
     /// How many words past an aligned address the first chunk starts. The others vary from it.
     pub misalignment: usize,
     /// Whether each chunk is an import bound at its own offset, or all are slices of one import.
+    /// Slices with a misalignment of 1, 4, 7 and so on are of a buffer that is passed directly.
     pub separate_imports: bool,
 }
 
@@ -47,8 +48,7 @@ impl Cut {
 /// One argument's buffer.
 struct Argument {
     name: String,
-    /// What is uploaded.
-    before: Vec<u32>,
+    buffer: Buffer<u32>,
     /// What the run must leave.
     after: Vec<u32>,
     /// The words of each chunk, in the view's order.
@@ -141,11 +141,9 @@ impl Rig {
     pub fn run(self) -> Outcome {
         let program = Program::new(&self.gpu, self.graph).unwrap_or_else(|error| panic!("{error}"));
         let mut job = program.job().unwrap();
-        let buffers: Vec<_> =
-            self.arguments.iter().map(|argument| self.gpu.upload(&argument.before).unwrap()).collect();
-        for (argument, buffer) in self.arguments.iter().zip(&buffers) {
+        for argument in &self.arguments {
             for &(import, word) in &argument.imports {
-                job.bind(import, &buffer.slice(word..).unwrap()).unwrap();
+                job.bind(import, &argument.buffer.slice(word..).unwrap()).unwrap();
             }
         }
         for import in &self.images {
@@ -154,8 +152,8 @@ impl Rig {
         job.run().unwrap();
 
         let mut elements = Vec::new();
-        for (mut argument, buffer) in self.arguments.into_iter().zip(&buffers) {
-            let words = buffer.read().unwrap();
+        for mut argument in self.arguments {
+            let words = argument.buffer.read().unwrap();
             let gather = |words: &[u32]| {
                 argument.chunks.iter().flat_map(|chunk| &words[chunk.clone()]).copied().collect::<Vec<_>>()
             };
@@ -193,11 +191,16 @@ impl Rig {
         }
         words.extend([POISON; GUARD_WORDS]);
 
-        let mut imports = Vec::new();
-        if !cut.separate_imports {
+        let (buffer, mut imports) =
+            (self.gpu.upload_with(&words, &BufferOptions::new().name(name)).unwrap(), Vec::new());
+        let is_direct = !cut.separate_imports && cut.misalignment % 3 == 1;
+        if !cut.separate_imports && !is_direct {
             imports.push((self.graph.import(name, words.len()).unwrap(), 0));
         }
         let view = |place: &Range<usize>| {
+            if is_direct {
+                return buffer.slice(place.clone()).unwrap().view();
+            }
             if !cut.separate_imports {
                 return imports[0].0.slice(place.clone()).unwrap();
             }
@@ -208,8 +211,8 @@ impl Rig {
         let views = places.iter().map(view).collect();
         self.arguments.push(Argument {
             name: name.to_owned(),
-            after: words.clone(),
-            before: words,
+            buffer,
+            after: words,
             chunks: places,
             imports,
             exempt: false,

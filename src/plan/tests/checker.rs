@@ -1,23 +1,54 @@
 //! Judges a plan by comparing every access with every other. It shares no logic with the planner.
 
-use crate::graph::{Clearing, Command, ResourceKind, Use};
+use crate::graph::{Clearing, Command, Mark, ResourceKind, Use};
 use crate::plan::{Barrier, Home, Plan};
 
 struct Access {
     node: usize,
+    /// The position of its batch among those that run.
     batch: usize,
+    /// The marks that have been passed.
+    stretch: usize,
     resource: usize,
+    /// The stretch again, if the resource ends with its round.
+    life: usize,
     home: Home,
     /// All that its descriptor may cover, within its home.
     bytes: std::ops::Range<u64>,
     uses: Use,
 }
 
-fn accesses(plan: &Plan) -> Vec<Access> {
+/// The batches that run, each after so many marks, if every loop takes `rounds`. Loops must not nest.
+fn run_of(plan: &Plan, rounds: usize) -> Vec<(usize, usize)> {
+    let (mut run, mut bodies, mut stretch) = (Vec::new(), Vec::<Vec<usize>>::new(), 0);
+    for (batch, own) in plan.batches.iter().enumerate() {
+        let mark = own
+            .nodes
+            .iter()
+            .find_map(|&node| if let Command::Mark(mark) = plan.graph.nodes[node].command { Some(mark) } else { None });
+        if let Some(Mark::End) = mark {
+            for body in std::mem::take(&mut bodies).iter().cycle().take(rounds) {
+                stretch += 1;
+                run.extend(body.iter().map(|&batch| (batch, stretch)));
+            }
+            stretch += 1;
+        }
+        match bodies.last_mut() {
+            Some(body) => body.extend(mark.is_none().then_some(batch)),
+            None => run.push((batch, stretch)),
+        }
+        if let Some(Mark::Begin(_) | Mark::Turn) = mark {
+            bodies.push(Vec::new());
+        }
+    }
+    run
+}
+
+fn accesses(plan: &Plan, run: &[(usize, usize)]) -> Vec<Access> {
     let alignment = plan.graph.capabilities().descriptor_alignment();
     let mut accesses = Vec::new();
-    for (batch, nodes) in plan.batches.iter().map(|batch| &batch.nodes).enumerate() {
-        for &node in nodes {
+    for (batch, &(own, stretch)) in run.iter().enumerate() {
+        for &node in &plan.batches[own].nodes {
             // An update is a read and a write, which different barriers may order.
             let own = plan.graph.nodes[node].accesses.iter();
             for (range, uses) in own.flat_map(|access| access.uses.singles().map(|uses| (access.range, uses))) {
@@ -32,6 +63,8 @@ fn accesses(plan: &Plan) -> Vec<Access> {
                 accesses.push(Access {
                     node,
                     batch,
+                    stretch,
+                    life: if plan.graph.resources[range.resource.index].bodies > 0 { stretch } else { 0 },
                     resource: range.resource.index,
                     home,
                     bytes: start - lead..base + range.end(),
@@ -72,9 +105,19 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
     if !plan.batches.iter().flat_map(|batch| &batch.nodes).filter(is_raw).is_sorted() {
         return Some("raw passes have changed their order".into());
     }
-    let accesses = accesses(plan);
-    let lifetime = |resource: usize| {
-        let batches = || accesses.iter().filter(|access| access.resource == resource).map(|access| access.batch);
+    let has_loop = plan.graph.nodes.iter().any(|node| matches!(node.command, Command::Mark(_)));
+    (0..if has_loop { 6 } else { 1 }).find_map(|rounds| find_in_run(plan, &run_of(plan, rounds)))
+}
+
+fn find_in_run(plan: &Plan, run: &[(usize, usize)]) -> Option<String> {
+    let accesses = accesses(plan, run);
+    let lifetime = |of: &Access| {
+        let batches = || {
+            accesses
+                .iter()
+                .filter(|access| (access.resource, access.life) == (of.resource, of.life))
+                .map(|access| access.batch)
+        };
         (batches().min(), batches().max())
     };
 
@@ -91,20 +134,24 @@ pub fn find_hazard(plan: &Plan) -> Option<String> {
         for later in accesses.iter().filter(meets) {
             let pair = || format!("nodes {} ({:?}) and {} ({:?})", earlier.node, earlier.uses, later.node, later.uses);
             if earlier.resource == later.resource {
-                if earlier.node >= later.node {
+                if (earlier.stretch, earlier.node) >= (later.stretch, later.node) {
                     continue;
                 }
             } else if earlier.batch > later.batch {
                 continue;
-            } else if lifetime(earlier.resource).1 >= lifetime(later.resource).0 {
+            } else if lifetime(earlier).1 >= lifetime(later).0 {
                 return Some(format!("{} use transients that share memory while both are alive", pair()));
             }
             let conflicts = (earlier.uses | later.uses).writes();
-            let mut between = (earlier.batch + 1..=later.batch).map(|batch| &plan.batches[batch].barrier);
+            let mut between = (earlier.batch + 1..=later.batch).map(|batch| &plan.batches[run[batch].0].barrier);
             if conflicts && !between.any(|barrier| orders(barrier, earlier.uses, later.uses)) {
                 return Some(format!("no barrier orders {}", pair()));
             }
         }
+    }
+    let is_repeated = |access: &&Access| plan.batches[run[access.batch].0].depth > 0;
+    if accesses.iter().filter(is_repeated).any(|access| plan.graph.nodes[access.node].label == "clear/fill") {
+        return Some("each round clears what only a run should".into());
     }
     find_uncleared(plan, &accesses)
 }

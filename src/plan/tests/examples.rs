@@ -26,12 +26,12 @@ fn independent_nodes_share_a_batch_and_barriers_are_narrow() {
     graph.copy::<u32>(&a, &d).unwrap();
     let want = "\
 example: 4 dispatches, 2 barriers, 0 bytes of scratch
-  copy/copy x1: [a] -> [b]
-  fill/fill x1: [] -> [c]
+  copy/copy x1 over 100: [a] -> [b]
+  fill/fill x1 over 100: [] -> [c]
 barrier: compute read -> compute write, execution only
-  fill/fill x1: [] -> [a]
+  fill/fill x1 over 100: [] -> [a]
 barrier: compute write -> compute read
-  copy/copy x1: [a] -> [d]
+  copy/copy x1 over 100: [a] -> [d]
 ";
     assert_eq!(text(graph), want);
 }
@@ -43,9 +43,10 @@ fn a_gpu_side_length_becomes_an_indirect_command() {
     graph.copy::<u32>(a.limited_by(count).unwrap(), &b).unwrap();
     let want = "\
 example: 2 dispatches, 1 barrier, 16 bytes of scratch
-  copy/group counts x1: [count] -> [copy/group counts]
+  copy/group counts x1 over up to 16777216: [count] -> [copy/group counts]
 barrier: compute write -> indirect command
-  copy/copy x1: [a, count, copy/group counts] -> [b]
+  copy/copy x1 over up to 16777216: [a, count, copy/group counts] -> [b]
+transient copy/group counts: 16 bytes
 ";
     assert_eq!(text(graph), want);
 }
@@ -84,10 +85,13 @@ fn one_fill_clears_all_zeroed_transients_first() {
     }
     let want = "\
 example: 3 dispatches, 1 barrier, 296 bytes of scratch
-  clear/fill x1: [] -> [zeroed]
+  clear/fill x1 over 74: [] -> [zeroed]
 barrier: compute write -> compute read
-  copy/copy x1: [zeros] -> [a]
-  copy/copy x1: [zeros] -> [b]
+  copy/copy x1 over 10: [zeros] -> [a]
+  copy/copy x1 over 10: [zeros] -> [b]
+transient zeros: 40 bytes
+transient zeros: 40 bytes
+transient zeroed: 296 bytes
 ";
     assert_eq!(text(graph), want);
 }

@@ -5,7 +5,9 @@ use fastrand::Rng;
 use super::checker::find_hazard;
 use crate::capabilities::Capabilities;
 use crate::exec::Pass;
-use crate::graph::{Clearing, Graph, ImageInfo, ImageView, Node, Range, RangeAccess, ResourceKind, Use, Via, View};
+use crate::graph::{
+    Bound, Clearing, Graph, ImageInfo, ImageView, Loop, Mark, Node, Range, RangeAccess, ResourceKind, Use, Via, View,
+};
 use crate::image_format::ImageFormat;
 use crate::kernel::Kernel;
 use crate::ops::{Compact, FlagOffsets, Reduce, Scan};
@@ -25,36 +27,86 @@ const USES: [Use; 10] = [
     Use::TRANSFER_READ,
 ];
 
-/// Nodes that declare any accesses to any ranges, whatever their command does.
-fn random_passes(random: &mut Rng) -> Graph {
+fn random_resource(graph: &mut Graph, random: &mut Rng, may_be_import: bool) -> Range {
+    let kind = if may_be_import && random.u8(..3) == 0 {
+        ResourceKind::import()
+    } else {
+        ResourceKind::Transient(if random.u8(..5) == 0 { Clearing::Always } else { Clearing::Never })
+    };
+    graph.add_resource("resource", random.u64(3..12_000) * 4, kind).unwrap()
+}
+
+/// A graph with one node to copy, and some resources.
+fn random_start(random: &mut Rng) -> (Graph, Vec<Range>) {
     let mut graph = Graph::new("passes", Capabilities::floor().with_buffer_bytes(0));
-    let resources: Vec<_> = (0..random.usize(1..10))
-        .map(|_| {
-            let kind = if random.u8(..3) == 0 {
-                ResourceKind::import()
-            } else {
-                ResourceKind::Transient(if random.u8(..5) == 0 { Clearing::Always } else { Clearing::Never })
-            };
-            graph.add_resource("resource", random.u64(3..12_000) * 4, kind).unwrap()
-        })
-        .collect();
+    let resources = (0..random.usize(1..10)).map(|_| random_resource(&mut graph, random, true)).collect();
+    let word = graph.import::<u32>("word", 1).unwrap();
+    graph.fill(word, 0).unwrap();
+    (graph, resources)
+}
+
+/// Adds nodes that declare any accesses to any ranges, whatever their command does.
+fn add_nodes(graph: &mut Graph, random: &mut Rng, resources: &[Range], most: usize) {
     let part = |random: &mut Rng, whole: Range| {
         let words = (whole.bytes / 4) as u32;
         let first = random.u32(..words);
         let most = 1 << random.u32(..15);
         whole.words(first, random.u32(1..=(words - first).min(most)))
     };
-    let word = graph.import::<u32>("word", 1).unwrap();
-    graph.fill(word, 0).unwrap();
-
-    for _ in 0..random.usize(1..40) {
+    for _ in 0..random.usize(1..most) {
         let accesses = (0..random.u32(1..6)).map(|_| {
-            let whole = *random.choice(&resources).unwrap();
+            let whole = *random.choice(resources).unwrap();
             RangeAccess { range: part(random, whole), uses: *random.choice(&USES).unwrap(), via: Via::Offset }
         });
         graph.nodes.push(Node { accesses: accesses.collect(), ..graph.nodes[0].clone() });
     }
+}
+
+fn random_passes(random: &mut Rng) -> Graph {
+    let (mut graph, resources) = random_start(random);
+    add_nodes(&mut graph, random, &resources, 40);
     graph
+}
+
+/// The same around and in two loops, whose bodies have resources of their own too.
+fn random_loops(random: &mut Rng) -> Graph {
+    let (mut graph, resources) = random_start(random);
+    for _ in 0..2 {
+        let some: Vec<_> = random.choose_multiple(resources.iter().copied(), 3);
+        add_nodes(&mut graph, random, &some, 3);
+        for turn in 0..random.usize(1..=2) {
+            graph.add_mark(if turn == 0 {
+                Mark::Begin(Loop { bound: Bound::Fixed(9), going: None })
+            } else {
+                Mark::Turn
+            });
+            let body = |graph: &mut Graph| {
+                let mut own = random.choose_multiple(resources.iter().copied(), 3);
+                own.extend([(); 2].map(|()| random_resource(graph, random, false)));
+                add_nodes(graph, random, &own, 5);
+                Ok(())
+            };
+            graph.scope("loop", |graph| graph.body(body)).unwrap();
+        }
+        graph.add_mark(Mark::End);
+    }
+    add_nodes(&mut graph, random, &resources, 3);
+    graph
+}
+
+#[test]
+fn no_round_has_a_hazard_with_another_and_the_checker_would_see_one() {
+    let mut caught = 0;
+    for seed in 0..150 {
+        let mut plan = Plan::new(random_loops(&mut Rng::with_seed(seed))).unwrap();
+        assert_eq!(find_hazard(&plan), None, "seed {seed}:\n{plan}");
+        // Only a later round can need the barrier that a lone body starts with, once all before the loop is ordered.
+        let (begin, is_lone) = (plan.loops[0].begin, plan.loops[0].bodies.len() == 1);
+        plan.batches[begin].barrier = plan.batches[plan.loops[0].end].barrier;
+        plan.batches[begin + 1].barrier = Barrier::EMPTY;
+        caught += usize::from(is_lone && plan.batches[begin].nodes.len() == 1 && find_hazard(&plan).is_some());
+    }
+    assert!(caught > 20, "only {caught} missing barriers between rounds were caught");
 }
 
 /// Built-in operations that feed each other, through chunks and GPU-side lengths.

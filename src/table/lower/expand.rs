@@ -131,7 +131,7 @@ impl Lowering<'_> {
     /// The step in one chunk, and in device memory, because it is read in no order and many times.
     fn table_to_look_up(&mut self, step: usize) -> usize {
         let on_host = |stored: &Stored| {
-            let mut kinds = stored.ranges().map(|range| &self.graph.resources[range.resource.index].kind);
+            let mut kinds = stored.ranges().map(|range| &self.graph.resource(range.resource).kind);
             kinds.any(|kind| matches!(kind, ResourceKind::Parameter { .. }))
         };
         let on_host = self.steps[step].stored.as_ref().is_some_and(on_host);

@@ -79,11 +79,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn view_rows(&mut self, node: &Node, view: &Elements) -> Result<Stored> {
+        self.graph.adopt(view)?;
         let mut resources = view.spans.iter().map(|span| span.resource).chain(view.limit.map(|word| word.resource));
         let problem = match self.purpose {
             Purpose::Evaluation(_) => "a graph's view, so it can only be written into that graph",
-            Purpose::Graph if resources.any(|resource| self.graph.find(resource).is_none()) => {
-                "a view of another graph"
+            Purpose::Graph if resources.any(|resource| self.graph.find(resource).is_none_or(|own| own.bodies > 0)) => {
+                "a view of another graph, or of a loop's body that has ended"
             }
             Purpose::Graph => {
                 return Stored::over(view, node.offset, node.stride, node.shape.format, node.shape.rows.len);

@@ -5,12 +5,14 @@ mod arrays;
 mod bundles;
 mod caching;
 mod cells;
+mod debugging;
 mod elements;
 mod errors;
 mod flags;
 mod images;
 mod includes;
 mod modules;
+mod numbers;
 mod text;
 mod workgroups;
 

@@ -24,6 +24,15 @@ pub fn of_atomics(setup: &mut Setup) -> Result<()> {
     setup.rig.graph.add(kernel.input("value", values).update_array("bins", bins))
 }
 
+pub fn of_float_atomics(setup: &mut Setup) -> Result<()> {
+    let values = setup.random(|word| (word % 5) as f32 - 2.0);
+    let (sum, most) = (values.iter().sum::<f32>(), values.iter().copied().fold(0.0, f32::max));
+    let (values, results) = (setup.input("values", &values), setup.result("results", &[sum, most]));
+    setup.rig.graph.fill(&results, 0.0)?;
+    let kernel = Kernel::new("meet", setup.len, "results_add(0, value); results_max(1, value);");
+    setup.rig.graph.add(kernel.input("value", values).output_array("results", results))
+}
+
 pub fn of_images(setup: &mut Setup) -> Result<()> {
     let values = setup.random(|word| word);
     let (input, output) = (setup.input("values", &values), setup.result("fetched", &values));

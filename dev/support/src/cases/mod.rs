@@ -6,7 +6,7 @@ mod keyed;
 
 use ashsift::table::ElementType;
 use ashsift::{
-    Compact, FlagOffsets, Reduce, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
+    Compact, FlagOffsets, Reduce, Repeat, Result, Scalar, Scan, SegmentOffsets, SegmentOffsetsOutputs, SegmentedLayout,
     SegmentedLayoutOutputs, Table, View,
 };
 use bytemuck::Pod;
@@ -63,6 +63,9 @@ pub const CASES: &[(&str, Case)] = &[
     ("Kernel of images", kernels::of_images),
     ("WorkgroupKernel", kernels::of_workgroups),
     ("SpirvKernel under a count", kernels::of_spirv),
+    ("Kernel of float atomics", kernels::of_float_atomics),
+    ("Repeat", |setup| repeat(setup, false)),
+    ("Repeat until done", |setup| repeat(setup, true)),
     ("Table of rows", table_of_rows),
     ("Table filter", table_filter),
     ("Table of quotients and powers", table_of_floats),
@@ -117,6 +120,23 @@ const F32_MIN: Operator<f32> = Operator {
 
 fn small_float(word: u32) -> f32 {
     (word % 20) as f32 - 9.5
+}
+
+/// Three rounds of running sums, or two if it ends once a round's number has been more than 0.
+fn repeat(setup: &mut Setup, can_end: bool) -> Result<()> {
+    let (mut values, rounds) = (setup.random(|word| word), if can_end { 2 } else { 3 });
+    let (state, done) = (setup.input("state", &values), setup.rig.graph.transient("done", 1)?);
+    for _ in 0..rounds {
+        values = values.iter().scan(0u32, |sum, own| Some(std::mem::replace(sum, sum.wrapping_add(*own)))).collect();
+    }
+    setup.rig.expect("state", &values);
+    let repeat = Repeat::new(3, |graph, round| {
+        let (now, next) = round.pair(graph, &state)?;
+        graph.add(Scan::sum(now, next))?;
+        graph.copy(round.index(), &done)
+    })
+    .with_rounds(setup.result("rounds", &[rounds]));
+    setup.rig.graph.add(if can_end { repeat.until(&done) } else { repeat })
 }
 
 fn fill_and_copy(setup: &mut Setup) -> Result<()> {

@@ -3,28 +3,35 @@
 use std::collections::BTreeMap;
 use std::ops;
 
-use crate::graph::{Clearing, Elements, Event, Graph, Range, ResourceKind, Span};
+use super::{Checkpoint, Clearing, Elements, Event, Graph, Range, Resource, ResourceId, ResourceKind, Span};
 
-/// For each resource, one range that holds all the bytes that must start as zeros.
-pub(super) fn find(graph: &Graph) -> Vec<Option<Range>> {
-    let is_watched =
-        |resource: usize| matches!(graph.resources[resource].kind, ResourceKind::Transient(Clearing::WhereRead));
-    let mut unwritten: Vec<Option<Range>> = graph
-        .resources
-        .iter()
-        .map(|resource| matches!(resource.kind, ResourceKind::Transient(Clearing::Always)).then(|| resource.whole()))
-        .collect();
-    let mut written = Written::default();
-    for event in &graph.events {
+/// For each resource since `start`, one range that holds all the bytes that must start as zeros.
+pub(super) fn find(graph: &Graph, start: Checkpoint, is_body: bool) -> Vec<Option<Range>> {
+    let is_watched = |id: ResourceId| {
+        id.index >= start.resources && matches!(graph.resource(id).kind, ResourceKind::Transient(Clearing::WhereRead))
+    };
+    let is_cleared_whole = |resource: &Resource| match resource.kind {
+        ResourceKind::Transient(Clearing::Always) => true,
+        ResourceKind::Transient(Clearing::PerRun) => !is_body,
+        // The host may read any of it.
+        ResourceKind::Transient(Clearing::WhereRead) => graph.is_debug,
+        _ => false,
+    };
+    let mut unwritten: Vec<_> =
+        graph.resources[start.resources..].iter().map(|own| is_cleared_whole(own).then(|| own.whole())).collect();
+    let (mut written, mut outside) = (Written::default(), Vec::new());
+    for event in &graph.events[start.events..] {
         match event {
             Event::Change(range) => written.forget_counts_in(*range),
-            Event::Define(view) if view.spans.iter().any(|span| is_watched(span.resource.index)) => written.add(view),
+            Event::Define(view) if view.spans.iter().any(|span| is_watched(span.resource)) => written.add(view),
             Event::Define(_) | Event::Offsets { .. } => {}
+            Event::Enter => outside.push(written.clone()),
+            Event::Leave => written = outside.pop().unwrap_or_default(),
             Event::Read(view) => {
                 let rest = written.without_counted_start(view);
-                for span in rest.spans.iter().filter(|span| is_watched(span.resource.index)) {
-                    let Some(gap) = written.gap_in(span.resource.index, bits_of(span, view.bits)) else { continue };
-                    let known = &mut unwritten[span.resource.index];
+                for span in rest.spans.iter().filter(|span| is_watched(span.resource)) {
+                    let Some(gap) = written.gap_in(span.resource, bits_of(span, view.bits)) else { continue };
+                    let known = &mut unwritten[span.resource.index - start.resources];
                     let (start, end) = (gap.start / 32 * 4, gap.end.div_ceil(32) * 4);
                     let (offset, end) = known.map_or((start, end), |old| (start.min(old.offset), end.max(old.end())));
                     *known = Some(Range { resource: span.resource, offset, bytes: end - offset });
@@ -40,9 +47,9 @@ fn bits_of(span: &Span, element_bits: u64) -> ops::Range<u64> {
 }
 
 /// A resource, and a byte or a bit of it.
-type Place = (usize, u64);
+type Place = (ResourceId, u64);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Written {
     /// The end of each run of bits that has been written, by its start. No two runs touch.
     runs: BTreeMap<Place, u64>,
@@ -53,7 +60,7 @@ struct Written {
 impl Written {
     fn key_of(view: &Elements) -> Option<(Place, Place)> {
         let (count, span) = (view.limit?, view.spans.first()?);
-        Some(((count.resource.index, count.offset), (span.resource.index, span.bit_offset)))
+        Some(((count.resource, count.offset), (span.resource, span.bit_offset)))
     }
 
     fn add(&mut self, view: &Elements) {
@@ -61,7 +68,7 @@ impl Written {
             return self.counted.extend(Self::key_of(view).map(|key| (key, view.clone())));
         }
         for span in view.spans.iter() {
-            let (resource, ops::Range { mut start, mut end }) = (span.resource.index, bits_of(span, view.bits));
+            let (resource, ops::Range { mut start, mut end }) = (span.resource, bits_of(span, view.bits));
             while let Some((&key, &reach)) = self.runs.range((resource, 0)..=(resource, end)).next_back()
                 && reach >= start
             {
@@ -74,7 +81,7 @@ impl Written {
 
     /// A count that changes may then reach further than what was written.
     fn forget_counts_in(&mut self, words: Range) {
-        let [first, end] = [words.offset, words.end()].map(|byte| ((words.resource.index, byte), (0, 0)));
+        let [first, end] = [words.offset, words.end()].map(|byte| ((words.resource, byte), (ResourceId::LEAST, 0)));
         while let Some((&key, _)) = self.counted.range(first..end).next() {
             self.counted.remove(&key);
         }
@@ -91,7 +98,7 @@ impl Written {
     }
 
     /// From the first of `bits` that has not been written to the last.
-    fn gap_in(&self, resource: usize, bits: ops::Range<u64>) -> Option<ops::Range<u64>> {
+    fn gap_in(&self, resource: ResourceId, bits: ops::Range<u64>) -> Option<ops::Range<u64>> {
         let run_over = |bit: u64| {
             let (&(_, start), &end) = self.runs.range((resource, 0)..=(resource, bit)).next_back()?;
             (bit < end).then_some(start..end)

@@ -1,0 +1,107 @@
+//! What the host can learn from a job after a run.
+
+use bytemuck::Pod;
+
+use super::Job;
+use super::resources::Resources;
+use crate::error::{Error, Result};
+use crate::gpu::transfer;
+use crate::graph::{Elements, Placement, Range, Readout, View};
+use crate::messages::Messages;
+use crate::plan::Home;
+
+impl Job {
+    /// The value that the last run left in `readout`, or zero before any. It waits for a [submitted](Self::submit) run. After
+    /// the fence of a [recorded](Self::record) one, it calls no Vulkan function.
+    ///
+    /// # Errors
+    /// If the readout is another graph's, or the run [failed](Self::status).
+    pub fn get<T: Pod>(&mut self, readout: Readout<T>) -> Result<T> {
+        self.wait()?;
+        let plan = self.resources.program.plan();
+        match (plan.graph.find(readout.id), &self.resources.status) {
+            // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
+            (Some(_), Some(status)) => Ok(unsafe { status.read(plan.memory.place(readout.id.index).1) }),
+            _ => Err(Error::invalid("get was given a readout of another graph").at(plan.graph.name())),
+        }
+    }
+
+    /// What the kernels printed in the last run, where they failed an assertion, and each array's first access out of range.
+    /// It waits as [`get`](Self::get) does, but also works after a run that failed.
+    ///
+    /// # Errors
+    /// Unless the graph came from [`Graph::debug`](crate::Graph::debug).
+    pub fn messages(&mut self) -> Result<Messages> {
+        self.finish_debugging("keeps no messages")?;
+        let plan = self.resources.program.plan();
+        // SAFETY: as in `get`.
+        Ok(self.resources.status.as_ref().map(|status| unsafe { status.messages(plan) }).unwrap_or_default())
+    }
+
+    /// The elements that the last run left in `view`, which may be a transient, up to its GPU-side length if it has one.
+    ///
+    /// # Errors
+    /// Unless the graph came from [`Graph::debug`](crate::Graph::debug), the job has scratch of its own, and the `Gpu` has a
+    /// queue. Also for a view of another graph, of a loop's body, or of a [`raw::Span`](crate::raw::Span).
+    pub fn read<T: Pod>(&mut self, view: impl Into<View<T>>) -> Result<Vec<T>> {
+        self.finish_debugging("lets its transients overwrite each other")?;
+        let resources = &self.resources;
+        resources.read(&view.into().elements).map_err(|error| error.at(resources.program.plan().graph.name()))
+    }
+
+    fn finish_debugging(&mut self, otherwise: &str) -> Result<()> {
+        let graph = &self.resources.program.plan().graph;
+        if !graph.is_debug {
+            return Err(Error::invalid(format!("the graph {otherwise}; start it with Graph::debug")).at(graph.name()));
+        }
+        self.finish(None)
+    }
+}
+
+impl Resources {
+    fn read<T: Pod>(&self, view: &Elements) -> Result<Vec<T>> {
+        if self.device().queue.is_none() {
+            return Err(Error::NoQueue);
+        }
+        if self.shares_scratch {
+            return Err(Error::invalid("other jobs overwrite a SharedScratch; make this one with Program::job"));
+        }
+        let count = view.limit.map(|count| self.read::<u32>(&Elements::of(count, 4))).transpose()?;
+        let view = view.part(0, count.map_or(view.len(), |count| count[0].min(view.len())));
+        let Ok(mut values) = bytemuck::try_zeroed_vec(view.len() as usize) else {
+            return Err(Error::OutOfMemory { reason: format!("host memory for {} elements", view.len()) });
+        };
+        let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
+        for mut range in view.ranges() {
+            while range.bytes > 0 {
+                let bytes = self.read_start(range, rest)?;
+                rest = &mut rest[bytes as usize..];
+                (range.offset, range.bytes) = (range.offset + bytes, range.bytes - bytes);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Reads as much of `range` as lies in one buffer, and says how much that is.
+    fn read_start(&self, range: Range, target: &mut [u8]) -> Result<u64> {
+        let plan = self.program.plan();
+        let resource = plan.graph.find(range.resource).filter(|resource| resource.bodies == 0);
+        let resource =
+            resource.ok_or_else(|| Error::invalid("read was given a view of another graph, or of a loop's body"))?;
+        let bytes = match resource.placement {
+            Placement::Parts(part) => range.bytes.min(part - range.offset % part),
+            _ => range.bytes,
+        };
+        let range = plan.graph.resolve(range);
+        // A transient that nothing uses has no memory, and is zeros.
+        let Some((home, base)) = plan.memory.places[range.resource.index] else { return Ok(bytes) };
+        let found = match home {
+            Home::Import(import) => self.bindings.storage(import),
+            _ => self.homes().find(|own| own.0 == home).map(|own| (own.1, base)),
+        };
+        let problem = || Error::invalid(format!("{:?} is not used, or is bound to no Buffer", resource.name));
+        let (storage, start) = found.ok_or_else(problem)?;
+        transfer::read(&self.program.0.gpu.device, storage, start + range.offset, &mut target[..bytes as usize])
+            .map(|()| bytes)
+    }
+}
