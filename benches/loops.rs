@@ -74,8 +74,8 @@ fn main() -> Result<()> {
     let (gpu, rounds) = (Gpu::headless()?, arguments.opt_value_from_str("--rounds")?.unwrap_or(200));
     println!("device: {}\nMicroseconds for each of {rounds} rounds, and for a whole run of {}", gpu.name(), EARLY[0]);
     println!(
-        "{:>6} {:>9} {:>9} {:>9} {:>9} {:>12} {:>12}",
-        "side", "unrolled", "fixed", "can end", "one cell", "fixed run", "ends early"
+        "{:>6} {:>9} {:>9} {:>9} {:>9} {:>12} {:>12} {:>12}",
+        "side", "unrolled", "fixed", "can end", "one cell", "fixed run", "tight bound", "ends early"
     );
     for side in if sides.is_empty() { vec![64] } else { sides } {
         let mut jobs = [
@@ -86,13 +86,18 @@ fn main() -> Result<()> {
         ];
         let [plain, fixed, gated, least] =
             medians(&mut jobs, |job| job.submit().and_then(|()| job.wait()))?.map(|us| us / f64::from(rounds));
-        let mut runs =
-            [looped(&gpu, side, EARLY[0], false, Some(EARLY[0]))?, looped(&gpu, side, EARLY[1], true, Some(EARLY[0]))?];
-        let [whole, early] = medians(&mut runs, Job::run)?;
-        for pair in jobs[..3].windows(2).chain([&runs[..]]) {
+        let mut runs = [
+            looped(&gpu, side, EARLY[0], false, Some(EARLY[0]))?,
+            looped(&gpu, side, EARLY[0], true, Some(EARLY[0]))?,
+            looped(&gpu, side, EARLY[1], true, Some(EARLY[0]))?,
+        ];
+        let [whole, tight, early] = medians(&mut runs, Job::run)?;
+        for pair in jobs[..3].windows(2).chain(runs.windows(2)) {
             ensure!(pair[0].1.read()? == pair[1].1.read()?, "a loop's result differs from its rival's");
         }
-        println!("{side:>6} {plain:>9.2} {fixed:>9.2} {gated:>9.2} {least:>9.2} {whole:>12.0} {early:>12.0}");
+        println!(
+            "{side:>6} {plain:>9.2} {fixed:>9.2} {gated:>9.2} {least:>9.2} {whole:>12.0} {tight:>12.0} {early:>12.0}"
+        );
     }
     println!("Every result was verified.");
     Ok(())

@@ -7,7 +7,7 @@ use std::fmt;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Messages {
-    /// By kernel, then by the call or the array that they come from, and then by cell.
+    /// By kernel, then by the call or the array that they come from, then by cell, and last by time.
     pub kept: Vec<Message>,
     /// How many more there was no room for.
     pub dropped: u64,

@@ -11,12 +11,13 @@ use crate::messages::Messages;
 use crate::plan::Home;
 
 impl Job {
-    /// The value that the last run left in `readout`, or zero before any. It waits for a [submitted](Self::submit) run. After
+    /// The value that the last run left in `readout`. It waits for a [submitted](Self::submit) run. After
     /// the fence of a [recorded](Self::record) one, it calls no Vulkan function.
     ///
     /// # Errors
-    /// If the readout is another graph's, or the run [failed](Self::status).
+    /// If the readout is another graph's, the job has never been run or recorded, or the run [failed](Self::status).
     pub fn get<T: Pod>(&mut self, readout: Readout<T>) -> Result<T> {
+        self.check_started()?;
         self.wait()?;
         let plan = self.resources.program.plan();
         match (plan.graph.find(readout.id), &self.resources.status) {
@@ -54,7 +55,17 @@ impl Job {
         if !graph.is_debug {
             return Err(Error::invalid(format!("the graph {otherwise}; start it with Graph::debug")).at(graph.name()));
         }
+        self.check_started()?;
         self.finish(None)
+    }
+
+    fn check_started(&self) -> Result<()> {
+        let name = self.resources.program.plan().graph.name();
+        if self.resources.has_started {
+            Ok(())
+        } else {
+            Err(Error::invalid("the job has not been run or recorded yet").at(name))
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::features::Features;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, Node, Operation, Via};
+use crate::messages::Messages;
 use crate::plan::Plan;
 
 /// A compiled graph: its plan and its pipelines. It is immutable, and clones share it.
@@ -79,6 +80,14 @@ impl Gpu {
         let mut graph = Graph::new("run", self.capabilities());
         graph.add(operation)?;
         Program::new(self, graph)?.job()?.run()
+    }
+
+    /// Like [`run`](Self::run), in a [debug graph](Graph::debug). Gives what its kernels said.
+    pub fn debug(&self, operation: impl Operation) -> Result<Messages> {
+        let mut graph = Graph::debug("run", self.capabilities());
+        graph.add(operation)?;
+        let mut job = Program::new(self, graph)?.job()?;
+        job.run().and_then(|()| job.messages())
     }
 }
 

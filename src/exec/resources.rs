@@ -25,6 +25,8 @@ pub(super) struct Resources {
     pub images: Images,
     pub scratch: Arc<[Storage]>,
     pub shares_scratch: bool,
+    /// Whether a run has ever been prepared.
+    pub has_started: bool,
     pub boundaries: Boundaries,
     /// The rounds of each of the script's loops.
     pub bounds: Vec<u32>,
@@ -58,6 +60,7 @@ impl Resources {
                 NODE_USAGE,
                 MemoryLocation::Upload,
             )?,
+            has_started: false,
             shares_scratch: shared.is_some(),
             bounds: script.loops.iter().map(|own| own.bound).collect(),
             unset: Vec::new(),
@@ -170,6 +173,7 @@ impl Resources {
                 view.map_or(Region::default(), |(place, bytes)| Region { bytes, ..self.place(place) });
         }
         self.raw_images.iter_mut().zip(&script.raw_images).for_each(|(own, range)| *own = self.images.place(*range));
+        self.has_started = true;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 //! The rounds after a loop's end do nothing, but still cost their barriers. So a job that waits anyway submits a few at a
 //! time, and looks whether more are needed.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use ash::vk;
 
@@ -13,8 +13,10 @@ use crate::error::{Error, Result};
 use crate::gpu::VulkanBarrier;
 use crate::graph::Use;
 
-/// The rounds of the first stage. Each later one takes as many as have run, up to the most.
-const STAGE_ROUNDS: Range<u32> = 16..512;
+/// About as many idle commands take as long as a submission and its wait. So the first stage has the rounds that make these,
+/// and each later one as many rounds as have run.
+const FIRST_STAGE: u64 = 128;
+const STAGE_ROUNDS: RangeInclusive<u32> = 4..=512;
 
 /// The passes and dispatches of loops in one command buffer of a host's, and in one stage.
 const MOST_RECORDED: u64 = 1 << 20;
@@ -72,6 +74,10 @@ impl Script {
         cost
     }
 
+    fn first_stage(&self, nth: usize, bounds: &[u32]) -> u32 {
+        ((FIRST_STAGE / self.cost(self.loops[nth].bodies[0].clone(), bounds)) as u32).max(*STAGE_ROUNDS.start())
+    }
+
     fn loop_cost(&self, nth: usize, bounds: &[u32]) -> u64 {
         self.cost(self.loops[nth].bodies[0].clone(), bounds).saturating_mul(bounds[nth].into())
     }
@@ -85,8 +91,9 @@ impl Resources {
 
     /// Whether a run gains by stages.
     pub fn wants_stages(&self) -> bool {
-        self.loop_costs()
-            .any(|(own, bound, cost)| cost > MOST_STAGED || own.going.is_some() && bound > STAGE_ROUNDS.start)
+        let first_stage = |nth| self.program.0.script.first_stage(nth, &self.bounds);
+        let mut loops = self.loop_costs().enumerate();
+        loops.any(|(nth, (own, bound, cost))| cost > MOST_STAGED || own.going.is_some() && bound > first_stage(nth))
     }
 
     /// Checks that each loop fits one command buffer.
@@ -102,10 +109,11 @@ impl Resources {
     /// # Safety
     /// As for [`record`](Self::record).
     pub(super) unsafe fn record_rounds(&self, cursor: &mut Cursor, nth: usize) -> Result<()> {
-        let (own, mut stage_end) = (&self.program.0.script.loops[nth], STAGE_ROUNDS.start);
+        let script = &self.program.0.script;
+        let (own, mut stage_end) = (&script.loops[nth], script.first_stage(nth, &self.bounds));
         for round in 0..self.bounds[nth] {
             if cursor.flush.is_some() && (cursor.staged > MOST_STAGED || own.going.is_some() && round == stage_end) {
-                stage_end = round.saturating_add(round.clamp(STAGE_ROUNDS.start, STAGE_ROUNDS.end));
+                stage_end = round.saturating_add(round.clamp(*STAGE_ROUNDS.start(), *STAGE_ROUNDS.end()));
                 // SAFETY: the caller's promise.
                 if !unsafe { self.is_going(cursor, own.going) }? {
                     break;

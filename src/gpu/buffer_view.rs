@@ -10,7 +10,8 @@ use crate::graph::{Elements, Flags, Held, HeldBuffer, View};
 
 impl<T: Pod> Buffer<T> {
     /// The buffer as a view that any graph of its `Gpu` can take, with no import and no bind. Operations also take a `&Buffer`.
-    /// The view, and each graph that is given it, keep the buffer alive.
+    /// The view, and each graph that is given it, keep the buffer alive. Errors and plans call it by its
+    /// [name](crate::BufferOptions::name).
     pub fn view(&self) -> View<T> {
         const {
             assert!(

@@ -1,7 +1,7 @@
 //! What operations do to the contents of their arguments. From this the planner tells which reads
 //! can reach memory that the run has not written.
 
-use super::{Elements, Graph, Range, ResourceId, ResourceKind};
+use super::{Checkpoint, Elements, Graph, Range, ResourceId, ResourceKind};
 use crate::error::{Error, Result};
 
 /// A view's limit applies as it stands at that point of the run.
@@ -40,7 +40,15 @@ impl Graph {
     /// Whether the words are a transient's, and nothing so far may write them.
     pub(crate) fn is_never_written(&self, words: Range) -> bool {
         matches!(self.resource(words.resource).kind, ResourceKind::Transient(_))
-            && !self.events.iter().any(|event| matches!(event, Event::Change(range) if range.overlaps(&words)))
+            && self.changes(Checkpoint::default(), words) == 0
+    }
+
+    /// How many arguments since `start` may write any of the words.
+    pub(crate) fn changes(&self, start: Checkpoint, words: Range) -> usize {
+        self.events[start.events..]
+            .iter()
+            .filter(|event| matches!(event, Event::Change(range) if range.overlaps(&words)))
+            .count()
     }
 
     /// Notes that `offsets` has one more entry than `count` says.

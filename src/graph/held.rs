@@ -5,6 +5,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::{Elements, Graph, ResourceId, ResourceKind};
@@ -46,6 +47,10 @@ impl PartialEq for Held {
 }
 
 impl Eq for Held {}
+
+// A view only keeps its buffers alive, so a panic leaves nothing half done behind one.
+impl UnwindSafe for Held {}
+impl RefUnwindSafe for Held {}
 
 impl fmt::Debug for Held {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -17,6 +17,8 @@ pub(crate) type Explain = Arc<dyn Fn([u32; 2]) -> String + Send + Sync>;
 pub(crate) struct Log {
     /// The scratch that the kernel writes in place of the status, since atomics on the host's memory are slow.
     scratch: Range,
+    /// All that its words' meaning depends on.
+    layout: String,
     pub read: Arc<ReadLog>,
 }
 
@@ -30,10 +32,26 @@ impl Graph {
         self.add_resource("status", STATUS_WORDS as u64 * 4, kind)
     }
 
-    /// The same, of so many words in all.
-    pub(crate) fn logged_status(&mut self, words: u32, explain: Explain, read: Arc<ReadLog>) -> Result<Range> {
+    /// The same, of so many words in all. Kernels of one place and `layout` share it, so that a loop's even and odd rounds do.
+    pub(crate) fn logged_status(
+        &mut self,
+        words: u32,
+        layout: String,
+        explain: Explain,
+        read: Arc<ReadLog>,
+    ) -> Result<Range> {
+        let own = self.place();
+        let known = self.resources.iter().find_map(|resource| match &resource.kind {
+            ResourceKind::Status { place, log: Some(log), .. } if (place, &log.layout) == (&own, &layout) => {
+                Some(log.scratch)
+            }
+            _ => None,
+        });
+        if let Some(scratch) = known {
+            return Ok(scratch);
+        }
         let scratch = self.add_resource("log", u64::from(words) * 4, ResourceKind::Transient(Clearing::PerRun))?;
-        let kind = ResourceKind::Status { place: self.place(), explain, log: Some(Log { scratch, read }) };
+        let kind = ResourceKind::Status { place: own, explain, log: Some(Log { scratch, layout, read }) };
         self.add_resource("status", scratch.bytes, kind).map(|_| scratch)
     }
 

@@ -49,8 +49,14 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
     if quoted == "return" && line.starts_with("body:") {
         return Some("a body returns no value; assign it to an output, and then `return;`".to_owned());
     }
-    if quoted.strip_prefix(PRIVATE_PREFIX) == Some("put") {
-        return Some("debug_print and debug_assert show a float, int, uint or bool, or a vector of those".to_owned());
+    let provided = match (quoted.strip_prefix(PRIVATE_PREFIX), quoted) {
+        (Some("put"), _) => Some("debug_print and debug_assert show a float, int, uint or bool, or a vector of those"),
+        (Some("holds"), _) => Some("the condition of debug_assert is one bool"),
+        (_, "random_uint" | "random_float") => Some("random_uint and random_float take one uint, the seed"),
+        _ => None,
+    };
+    if let Some(advice) = provided {
+        return Some(advice.to_owned());
     }
     if quoted == "shared" && line.starts_with("body:") {
         return Some("declare shared variables in the functions of a WorkgroupKernel".to_owned());

@@ -48,6 +48,11 @@ fn rewrite(what: &str, glsl: &str, names: &[&str], mut log: Option<&mut Log>) ->
                 "{place}: {name} takes {takes} {MOST_VALUES} scalars or vectors, in parentheses"
             )));
         };
+        if text::tokens(&glsl[start..end]).any(|token| token.1 == "\"") {
+            return Err(Error::invalid(format!(
+                "{place}: {name} takes no string; it shows each value after its expression"
+            )));
+        }
         result += &glsl[copied..start];
         match &mut log {
             None => result += &(line_ends(&glsl[start..end]) + "true"),
@@ -101,7 +106,7 @@ fn logged(log: &mut Log, place: String, (condition, values): (&[&str], &[&str]))
         .iter()
         .fold(format!("{PRIVATE_PREFIX}NO_VALUES"), |before, value| format!("{PRIVATE_PREFIX}put({before}, {value})"));
     match condition {
-        [condition] => format!("(({condition}) || {PRIVATE_PREFIX}fail({site}, {values}))"),
+        [condition] => format!("({PRIVATE_PREFIX}holds({condition}) || {PRIVATE_PREFIX}fail({site}, {values}))"),
         _ => format!("{PRIVATE_PREFIX}log({site}, {values})"),
     }
 }

@@ -21,7 +21,7 @@ const PRINTS: usize = 32;
 const SCALARS: [(&str, &str, &str); 4] =
     [("uint", "u", "uvec4"), ("int", "i", "uvec4"), ("float", "", "floatBitsToUint"), ("bool", "b", "uvec4")];
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) enum Site {
     /// A call's place, as `body:2`, its condition if it asserts, and its values' expressions.
     Call { place: String, condition: Option<String>, values: Vec<String> },
@@ -30,7 +30,7 @@ pub(super) enum Site {
 }
 
 /// The sites of one kernel, each with its words.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Log(Vec<(Site, Range<usize>)>);
 
 impl Log {
@@ -127,6 +127,7 @@ bool $log(uint first, uint room, $Values values) {{
     if (nth >= room) return false;
 {stores}    return true;
 }}
+bool $holds(bool condition) {{ return condition; }}
 bool $fail(uint first, uint room, $Values values) {{
 {report}    return false;
 }}

@@ -126,7 +126,7 @@ fn add_status(graph: &mut Graph, log: &Log, cells: Sides) -> Result<Range> {
         return graph.status(explain);
     }
     let read = Arc::new(move |kernel: &str, words: &[u32], messages: &mut _| read.read(kernel, words, messages));
-    graph.logged_status(log.words() as u32, Arc::new(explain), read)
+    graph.logged_status(log.words() as u32, format!("{log:?} {cells}"), Arc::new(explain), read)
 }
 
 fn groups_of(groups: Sides, workgroup: Workgroup, capabilities: &Capabilities) -> Result<Groups> {

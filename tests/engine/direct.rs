@@ -1,6 +1,6 @@
 //! Buffers that are passed with no import, and what the host reads from a job.
 
-use ashsift::{Compact, Gpu, Graph, Program, Reduce, Scan, SharedScratch, Sort, View};
+use ashsift::{Compact, Gpu, Graph, Job, Program, Reduce, Scan, SharedScratch, Sort, View};
 
 use crate::support::{assert_refused, lowered, with_gpu};
 
@@ -56,12 +56,13 @@ fn a_readout_has_the_value_at_its_point_of_the_run_and_takes_no_submission() {
         graph.fill(&sum, 9).unwrap();
         let (second, both) = (graph.readout(&sum).unwrap(), graph.readout(values.cast::<[u32; 2]>().unwrap()).unwrap());
         let mut job = Program::new(gpu, graph).unwrap().job().unwrap();
-        assert_eq!(job.get(first).unwrap(), 0);
+        assert_refused(job.get(first), &["has not been run"]);
         job.submit().unwrap();
         let before = gpu.stats();
         assert_eq!((job.get(first).unwrap(), job.get(second).unwrap(), job.get(both).unwrap()), (3, 9, [1, 2]));
         assert_eq!(gpu.stats(), before);
         let mut other = Program::new(gpu, Graph::new("other", gpu.capabilities())).unwrap().job().unwrap();
+        other.run().unwrap();
         assert_refused(other.get(first), &["another graph"]);
     });
 }
@@ -80,19 +81,17 @@ fn a_debug_job_shows_any_transient_as_the_run_left_it() {
         graph.add(Compact::new(&few, &few, &kept, &count)).unwrap();
         let program = Program::new(gpu, graph).unwrap();
         let mut job = program.job().unwrap();
-        assert_eq!(job.read(&sums).unwrap(), vec![0; len]);
+        assert_refused(job.read(&sums), &["has not been run"]);
         job.submit().unwrap();
         assert_eq!((job.read(&ones).unwrap(), job.read(&unused).unwrap()), (vec![1; len], vec![0; len]));
         assert_eq!(job.read(&sums).unwrap(), (0..len as u32).collect::<Vec<_>>());
         assert_eq!(job.read(View::concat([&kept, &few]).unwrap()).unwrap(), [1, 2, 0, 0, 1, 2]);
         assert_eq!(job.read(kept.limited_by(&count).unwrap()).unwrap(), [1, 2]);
 
-        assert_refused(
-            SharedScratch::new(gpu, [&program]).unwrap().job(&program).unwrap().read(&kept),
-            &["SharedScratch"],
-        );
+        let read = |mut job: Job| job.run().and_then(|()| job.read(&kept));
+        assert_refused(read(SharedScratch::new(gpu, [&program]).unwrap().job(&program).unwrap()), &["SharedScratch"]);
         let plain = |graph| Program::new(gpu, graph).unwrap().job().unwrap();
-        assert_refused(plain(Graph::new("plain", gpu.capabilities())).read(&kept), &["Graph::debug"]);
-        assert_refused(plain(Graph::debug("other", gpu.capabilities())).read(&kept), &["another graph"]);
+        assert_refused(read(plain(Graph::new("plain", gpu.capabilities()))), &["Graph::debug"]);
+        assert_refused(read(plain(Graph::debug("other", gpu.capabilities()))), &["another graph"]);
     });
 }

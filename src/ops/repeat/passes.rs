@@ -24,8 +24,9 @@ pub(super) struct Passes<'a> {
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let (states, wants_index) = self.try_body(graph)?;
+        let names: Vec<_> = (1..=states.len()).map(|nth| format!("pair {nth}")).collect();
         let mut arguments = Arguments::new(graph);
-        states.iter().try_for_each(|state| arguments.target("a pair", state))?;
+        states.iter().zip(&names).try_for_each(|(state, name)| arguments.target(name, state))?;
         self.count.map(|count| arguments.result("rounds", count)).transpose()?;
         // What it writes counts only from the end.
         arguments.check_overlaps()?;
@@ -48,12 +49,25 @@ impl Passes<'_> {
         let start = graph.checkpoint();
         let round = Round::new(None, graph.scratch("round", 1)?);
         graph.body(|graph| (self.body)(graph, &round))?;
-        let states: Vec<_> = round.pairs.take().into_iter().map(|pair| pair.state).collect();
+        let pairs = round.pairs.take();
+        if graph.changes(start, round.index) > 0 {
+            return Err(Error::invalid("the body writes the round's index, which is read-only"));
+        }
+        // Its declaration counts as one.
+        if let Some(nth) =
+            pairs.iter().position(|pair| pair.sides[1].whole().is_some_and(|next| graph.changes(start, next) < 2))
+        {
+            return Err(Error::invalid(format!(
+                "the body never writes the `next` of pair {}; a view that changes in place needs no pair",
+                nth + 1
+            )));
+        }
+        let states: Vec<_> = pairs.into_iter().map(|pair| pair.state).collect();
         let paired: Vec<_> = states.iter().flat_map(Elements::ranges).collect();
         for node in &graph.nodes[start.nodes..] {
             if let Some(range) = paired.iter().find(|range| node.accesses.iter().any(|own| own.range.overlaps(range))) {
                 return Err(Error::invalid(format!(
-                    "{:?} uses {:?}, which is paired, so it is `now` in one round and `next` in another; use what Round::pair gives",
+                    "{:?} uses {:?}, which is paired, so it is `now` in one round and `next` in another; use what Round::pair gives, also as a GPU-side length",
                     node.label,
                     graph.resource(range.resource).name
                 )));

@@ -13,7 +13,7 @@ pub struct Round {
     pub(super) pairs: RefCell<Vec<Pair>>,
     /// Whether the body is only being tried, to find out what it asks for.
     is_trial: bool,
-    index: Range,
+    pub(super) index: Range,
     pub(super) wants_index: Cell<bool>,
 }
 
@@ -42,11 +42,17 @@ impl Round {
     /// `next` starts as a copy of `state`, so what no round writes stays as it is. After that it holds the last round's `now`.
     ///
     /// # Errors
-    /// If `state` is limited: pair it and its count, and limit the results. The loop is also refused if its body uses `state` itself.
+    /// If `state` is limited: pair it and its count, and limit the results. The loop is also refused if its body pairs
+    /// `state` twice, uses it directly, or never writes `next`.
     pub fn pair<T: Pod>(&self, graph: &mut Graph, state: impl Into<View<T>>) -> Result<(View<T>, View<T>)> {
         let state = state.into().elements;
         let known = self.pairs.borrow().iter().find(|pair| pair.state == state).map(|pair| pair.sides.clone());
         let sides = match known {
+            Some(_) if self.is_trial => {
+                return Err(Error::invalid(
+                    "a view is paired twice, but changes places only once in a round; keep the first pair",
+                ));
+            }
             Some(sides) => sides,
             None if state.limit.is_some() => {
                 return Err(Error::invalid(

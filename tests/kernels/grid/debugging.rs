@@ -44,6 +44,8 @@ fn outside_a_debug_graph_the_calls_leave_nothing_but_their_lines() {
         assert_eq!(output.read().unwrap(), [1]);
         assert_refused(run(&format!("{TALKATIVE}\nnope;")), &["body:5"]);
         assert_refused(run("\ndebug_print(1, 2, 3, 4, 5);"), &["body:2", "1 to 4"]);
+        assert_refused(run("debug_print(\"y\", y);"), &["no string"]);
+        assert_refused(gpu.debug(Kernel::new("own", 1, "debug_assert(index);")), &["one bool"]);
         assert_refused(run("debug_assert();"), &["a condition"]);
         assert_refused(debug_job(gpu, Kernel::new("own", 1, "debug_print(mat2(1));")), &["help: debug_print"]);
 
@@ -67,6 +69,17 @@ fn a_failed_assertion_fails_the_run_in_any_round_of_any_kind_of_kernel() {
             &["test/repeat/own: cell (5, 1, 0): body:1: the assertion `index != 13 || round != 1` failed"],
         );
         assert!(job.messages().unwrap().to_string().ends_with("failed, round = 1\n"));
+    });
+}
+
+#[test]
+fn a_loops_prints_come_in_the_order_of_its_rounds() {
+    with_gpu(|gpu| {
+        let print = Repeat::new(4, |graph, round| {
+            graph.add(Kernel::new("own", 1, "debug_print(r);").parameter("r", round.index()))
+        });
+        let texts: Vec<_> = gpu.debug(print).unwrap().kept.into_iter().map(|own| own.text).collect();
+        assert_eq!(texts, [0, 1, 2, 3].map(|round| format!("body:1: r = {round}")));
     });
 }
 
