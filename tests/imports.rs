@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Plain data that any layer may use. Each may use those before it.
-const LEAVES: [&str; 11] = [
+const LEAVES: [&str; 12] = [
     "abi",
     "features",
     "image_format",
+    "messages",
     "overlap",
     "spirv",
     "text",
