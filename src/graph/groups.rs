@@ -1,7 +1,7 @@
 //! Group counts that only the GPU knows, for shaders that ashsift cannot cut into pieces.
 
 use super::glsl::pieces::clamp;
-use super::{Extent, Graph, Groups, Range, Spread, Tiling};
+use super::{Graph, Groups, Range};
 use crate::error::Result;
 
 /// Where they come from.
@@ -24,9 +24,7 @@ impl Graph {
     fn clamp(&mut self, name: &str, call: clamp::Call) -> Result<Range> {
         let (command, variant) = (self.scratch(name, 3)?, clamp::Variant { threads: 1 });
         let call = clamp::Call { command: Some(command), ..call };
-        Tiling::new(self, &[], Extent::ONE, 1)?
-            .add_pass(self, name, (variant, Spread::EVEN), |_| call)
-            .map(|()| command)
+        self.add_single(name, variant, call).map(|()| command)
     }
 
     /// Adds the pass that cuts them to the device's limits. Unless `is_bounded`, that fails the run.

@@ -66,6 +66,13 @@ fn bits(flags: impl DoubleEndedIterator<Item = bool>) -> u32 {
     flags.rev().fold(0, |bits, flag| bits << 1 | u32::from(flag))
 }
 
+impl Graph {
+    /// Adds a pass of one workgroup.
+    pub(crate) fn add_single<V: Variant<Call: Copy>>(&mut self, name: &str, variant: V, call: V::Call) -> Result<()> {
+        Tiling::new(self, &[], Extent::ONE, 1)?.add_pass(self, name, (variant, Spread::EVEN), |_| call)
+    }
+}
+
 impl Tiling {
     /// Adds a pass with one dispatch for each piece.
     pub fn add_pass<V: Variant>(

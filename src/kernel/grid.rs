@@ -286,6 +286,11 @@ impl Kernel {
         files.chain([("functions", self.functions.as_str()), ("body", &self.body)]).collect()
     }
 
+    /// Whether it writes an image, or through an address.
+    pub(super) fn writes_elsewhere(&self) -> bool {
+        self.images.iter().any(|own| own.access.writes()) || self.reached.iter().any(|own| own.access.writes())
+    }
+
     fn image(mut self, name: &str, access: ImageAccess, view: ImageView) -> Self {
         self.images.push(ImageArgument { name: name.to_owned(), view, access });
         self

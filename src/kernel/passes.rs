@@ -99,9 +99,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
-    let writes_elsewhere = kernel.images.iter().any(|own| own.access.writes())
-        || kernel.reached.iter().any(|own| own.access.writes())
-        || log.has_calls();
+    let writes_elsewhere = kernel.writes_elsewhere() || log.has_calls();
     let has_effect =
         grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
     let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);

@@ -46,9 +46,10 @@ pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilitie
             "the kernel is given {addresses} addresses, but takes {MAX_ADDRESSES}; pass further ones in a parameter, with also_reads or also_writes"
         )));
     }
-    let writes_elsewhere =
-        kernel.images.iter().any(|own| own.access.writes()) || kernel.reached.iter().any(|own| own.access.writes());
-    if !writes_elsewhere && !arguments.iter().any(Argument::is_written) && debug_calls::names_in(kernel).is_empty() {
+    if !kernel.writes_elsewhere()
+        && !arguments.iter().any(Argument::is_written)
+        && debug_calls::names_in(kernel).is_empty()
+    {
         return Err(Error::invalid("the kernel writes nothing; give it an output"));
     }
     Ok(arguments)

@@ -3,7 +3,7 @@
 use super::key::{Key, KeyType};
 use crate::error::Result;
 use crate::graph::glsl::arg_reduce::{tiles, total};
-use crate::graph::{Arguments, Elements, Extent, Graph, Operation, Spread, Tiling, View};
+use crate::graph::{Arguments, Elements, Graph, Operation, Spread, Tiling, View};
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident, $label:literal, $greatest:literal;)*) => {$(
@@ -79,8 +79,10 @@ impl ArgReduce {
             first_group: piece.first_tile,
             greatest: self.greatest,
         })?;
-        let (one, call) =
-            (Tiling::new(graph, &[], Extent::ONE, 1)?, total::Call { bests: Some(bests), used, index: Some(index) });
-        one.add_pass(graph, "total", (total::Variant { threads }, Spread::EVEN), |_| call)
+        graph.add_single(
+            "total",
+            total::Variant { threads },
+            total::Call { bests: Some(bests), used, index: Some(index) },
+        )
     }
 }

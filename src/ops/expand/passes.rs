@@ -39,7 +39,7 @@ impl Passes<'_> {
         let Self { needed, status, outputs: Extent { len: room, limit: count }, .. } = *self;
         let call = starts::Call { sums: Some(sums), used, groups, count, needed, status, room, slice };
         let variant = starts::Variant { threads: graph.tuning().expand_starts.threads, operator };
-        Tiling::new(graph, &[], Extent::ONE, 1)?.add_pass(graph, "starts", (variant, Spread::EVEN), |_| call)?;
+        graph.add_single("starts", variant, call)?;
 
         let call = write::Call { live_counts: self.extent.limit, starts: Some(sums), used, ..Default::default() };
         let written = Written { extent: self.outputs, start: None };

@@ -6,9 +6,7 @@
 use super::round::{Pair, Round, stand_in};
 use crate::error::{Error, Result};
 use crate::graph::glsl::repeat::{advance, gate, settle};
-use crate::graph::{
-    Arguments, Bound, Elements, Extent, Graph, Loop, Mark, Range, ResourceKind, Spread, Tiling, Variant, View,
-};
+use crate::graph::{Arguments, Bound, Elements, Extent, Graph, Loop, Mark, Range, ResourceKind, View};
 
 const GATE_THREADS: u32 = 64;
 
@@ -106,7 +104,7 @@ impl Passes<'_> {
         }
         let advance = |graph: &mut Graph, turn: usize| {
             let call = advance::Call { now: Some(indices[turn]), next: Some(indices[1 - turn]) };
-            if wants_index { once(graph, "advance", advance::Variant { threads: 1 }, call) } else { Ok(()) }
+            if wants_index { graph.add_single("advance", advance::Variant { threads: 1 }, call) } else { Ok(()) }
         };
         let bodies = if wants_index || !pairs.is_empty() { 2 } else { 1 };
         self.bodies(graph, (pairs, None), &indices[..bodies], advance).map(drop)
@@ -125,7 +123,7 @@ impl Passes<'_> {
         for (turn, &first) in starts.iter().enumerate().rev() {
             let condition = Some(in_turn(pairs, turn).iter().find_map(|pair| pair.now(condition)).unwrap_or(condition));
             let call = gate::Call { condition, table: Some(table), words: (table.bytes / 4) as u32, ends_at_zero };
-            graph.inserting(first, |graph| once(graph, "gate", gate::Variant { threads: GATE_THREADS }, call))?;
+            graph.inserting(first, |graph| graph.add_single("gate", gate::Variant { threads: GATE_THREADS }, call))?;
         }
         let mut words = vec![0; gate::COMMANDS as usize];
         words[gate::GOING as usize] = 1;
@@ -145,7 +143,11 @@ impl Passes<'_> {
         arguments.finish()?;
         let (swapped, bound_rounds) =
             (Some(graph.scratch("swapped", 1)?), if let Bound::Fixed(rounds) = self.bound { rounds } else { 0 });
-        once(graph, "settle", settle::Variant { threads: 1 }, settle::Call { started, rounds, swapped, bound_rounds })?;
+        graph.add_single(
+            "settle",
+            settle::Variant { threads: 1 },
+            settle::Call { started, rounds, swapped, bound_rounds },
+        )?;
         if let Bound::Parameter(parameter) = self.bound {
             graph.push_parameter(parameter);
         }
@@ -160,9 +162,4 @@ fn in_turn(pairs: &[Pair], turn: usize) -> Vec<Pair> {
     let mut pairs = pairs.to_vec();
     pairs.iter_mut().for_each(|pair| pair.sides.rotate_left(turn));
     pairs
-}
-
-/// A pass of one workgroup.
-fn once<V: Variant<Call: Copy>>(graph: &mut Graph, name: &str, variant: V, call: V::Call) -> Result<()> {
-    Tiling::new(graph, &[], Extent::ONE, 1)?.add_pass(graph, name, (variant, Spread::EVEN), |_| call)
 }
