@@ -6,6 +6,8 @@ mod capabilities;
 mod error;
 mod exec;
 mod features;
+#[cfg(feature = "glam")]
+mod glam_types;
 mod gpu;
 mod graph;
 mod image_format;

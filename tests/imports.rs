@@ -21,7 +21,7 @@ const LEAVES: [&str; 12] = [
 ];
 
 /// Each layer, and the other layers and crates that it may use.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("graph", &[]),
     ("ops", &["graph"]),
     ("kernel", &["graph"]),
@@ -29,6 +29,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("gpu", &["graph", "ash", "gpu_allocator", "shaderc"]),
     ("exec", &["graph", "plan", "gpu", "ash"]),
     ("table", &["graph", "ops", "kernel", "plan", "gpu", "exec"]),
+    ("glam_types", &["kernel", "table"]),
 ];
 
 const CONFINED_CRATES: [&str; 3] = ["ash", "gpu_allocator", "shaderc"];

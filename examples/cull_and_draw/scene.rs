@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
+use glam::camera::rh::{proj::directx::perspective, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 /// Levels of detail.
@@ -136,14 +137,14 @@ impl Camera {
     pub fn flying(time: f32, aspect: f32) -> Self {
         let turn = Quat::from_rotation_y((time - 1.0) * 0.8);
         let eye = turn * Vec3::new(0.0, 0.1 + 0.2 * (1.0 - time), 2.86);
-        let view = Mat4::look_at_rh(eye, turn * Vec3::new(-1.0, 0.1, 0.0), turn * Vec3::new(0.2, 1.0, 0.0));
-        Self::new(eye, Mat4::perspective_rh(0.86, aspect, 0.01, 10.0) * view, false)
+        let view = look_at_mat4(eye, turn * Vec3::new(-1.0, 0.1, 0.0), turn * Vec3::new(0.2, 1.0, 0.0));
+        Self::new(eye, perspective(0.86, aspect, 0.01, 10.0) * view, false)
     }
 
     /// Sees the whole ring from above.
     pub fn map() -> Self {
         let eye = Vec3::new(0.0, 12.0, 0.0);
-        Self::new(eye, Mat4::perspective_rh(0.53, 1.0, 1.0, 20.0) * Mat4::look_at_rh(eye, Vec3::ZERO, -Vec3::Z), true)
+        Self::new(eye, perspective(0.53, 1.0, 1.0, 20.0) * look_at_mat4(eye, Vec3::ZERO, -Vec3::Z), true)
     }
 
     fn new(eye: Vec3, view_projection: Mat4, is_map: bool) -> Self {

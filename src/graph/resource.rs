@@ -35,7 +35,7 @@ impl ResourceId {
 }
 
 /// Bytes of a resource. Both numbers are multiples of 4.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Range {
     pub resource: ResourceId,
     pub offset: u64,

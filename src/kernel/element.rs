@@ -12,6 +12,7 @@ use crate::graph::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndi
 /// | 2 to 4 of those, such as `[f32; 3]` | a vector: `vec3` |
 /// | 2 to 4 float vectors, such as `[[f32; 4]; 4]` | a matrix with those columns: `mat4` |
 /// | any other array, such as `[[f32; 4]; 6]` | an array: `vec4[6]` |
+/// | with the `glam` feature, its vectors and matrices of those, and `Quat` | the same: `vec3`, `mat4`, `vec4` |
 /// | [`Rgba8`] | `vec4`, from 0 to 1 |
 /// | the indirect commands, and a struct given to [`impl_element!`](crate::impl_element) | a struct of the same name |
 ///

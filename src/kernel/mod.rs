@@ -45,3 +45,4 @@ pub use self::workgroup::WorkgroupKernel;
 #[cfg(all(doctest, feature = "shaderc"))]
 #[doc = include_str!("../../docs/kernels.md")]
 struct Manual;
+pub(crate) use self::provided::{PHILOX_ROUND, PHILOX_ROUNDS};

@@ -15,7 +15,8 @@ ROUNDS    return counter.x;
 }
 ";
 
-const PHILOX_ROUND: &str = "    umulExtended(0xd256d193u, counter.x, high, low); counter = uvec2(high ^ seed ^ counter.y, low); seed += 0x9e3779b9u;\n";
+pub(crate) const PHILOX_ROUNDS: usize = 10;
+pub(crate) const PHILOX_ROUND: &str = "    umulExtended(0xd256d193u, counter.x, high, low); counter = uvec2(high ^ seed ^ counter.y, low); seed += 0x9e3779b9u;\n";
 
 /// Each one's name, and its definition.
 const RANDOM_FUNCTIONS: [(&str, &str); 2] = [
@@ -47,7 +48,7 @@ impl Source {
     pub fn add_random_numbers(&mut self, kernel: &Kernel) {
         let functions: String = RANDOM_FUNCTIONS.iter().filter(|own| kernel.asks_for(own.0)).map(|own| own.1).collect();
         if !functions.is_empty() {
-            self.text.machinery += &RANDOM.replace("ROUNDS", &PHILOX_ROUND.repeat(10));
+            self.text.machinery += &RANDOM.replace("ROUNDS", &PHILOX_ROUND.repeat(PHILOX_ROUNDS));
             self.text.enter += "    $draws = 0u;\n";
             self.text.public += &functions;
         }

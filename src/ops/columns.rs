@@ -7,7 +7,7 @@ const MAX_ELEMENT_BYTES: u64 = 256;
 
 /// An input and the output that its elements go to.
 #[derive(Clone, Debug)]
-pub(super) struct Column {
+pub(crate) struct Column {
     /// `None` for the elements' indices.
     pub input: Option<Elements>,
     pub output: Elements,

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-pub(super) use crate::graph::glsl::lib::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Variant as Operator};
+pub(crate) use crate::graph::glsl::lib::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Variant as Operator};
 use crate::graph::glsl::lib::operator::{SCALAR_F32, SCALAR_I32, SCALAR_U32};
 
 /// The element types of [`Scan`](crate::Scan) and [`Reduce`](crate::Reduce): `u32`, `i32` and

@@ -146,7 +146,7 @@ fn lay_over(bytes: Bytes, layout: &Layout) -> Result<Node> {
         }
         Bytes::View(view) => {
             let rows = layout.rows_in(0, u64::from(view.len()) * view.bits / 8)?;
-            (limited(rows, layout, view.limit.map(Limit::Word), view.bits / 8)?, Content::View(view))
+            (limited(rows, layout, view.limit.map(Limit::of_view), view.bits / 8)?, Content::View(view))
         }
     };
     Ok(Node::new(Shape { format: layout.format, rows }, content).laid_out(layout.name.clone(), offset, stride))
@@ -177,6 +177,40 @@ impl Node {
     }
 }
 
+/// As [`Table::from_rows`].
+impl<R: Row + Send + Sync> From<Vec<R>> for Table {
+    fn from(rows: Vec<R>) -> Self {
+        Self::from_rows(rows)
+    }
+}
+
+impl<R: Row + Send + Sync> From<&[R]> for Table {
+    fn from(rows: &[R]) -> Self {
+        Self::from_rows(rows)
+    }
+}
+
+impl<R: Row + Send + Sync> FromIterator<R> for Table {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        Vec::from_iter(rows).into()
+    }
+}
+
+/// A mask, of the type that comparisons give.
+impl From<Vec<bool>> for Table {
+    fn from(mask: Vec<bool>) -> Self {
+        let words: Vec<_> = mask.into_iter().map(u32::from).collect();
+        let node = lay_over(Source::from(words).0, &Format::of::<u32>().into());
+        Self::from_result(node.map(|node| node.with_truth(true)))
+    }
+}
+
+impl Source {
+    pub(super) fn of_host(data: Arc<dyn HostData>) -> Self {
+        Self(Bytes::Host(data))
+    }
+}
+
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Source").finish_non_exhaustive()
@@ -185,7 +219,7 @@ impl fmt::Debug for Source {
 
 impl<T: Pod + Send + Sync> From<Vec<T>> for Source {
     fn from(data: Vec<T>) -> Self {
-        Self(Bytes::Host(Arc::new(data)))
+        Self::of_host(Arc::new(data))
     }
 }
 

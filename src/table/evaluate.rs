@@ -70,7 +70,7 @@ impl Table {
         node.shape.format.check_made_of(Format::of::<R>())?;
         let (owner, further) = node.owner();
         let table = match owner.content() {
-            call @ Content::Call(..) if owner.follows_buffer() => {
+            call @ (Content::Call(..) | Content::Inner(..)) if owner.follows_buffer() => {
                 let twin = Content::Shared(Arc::new(Node::new(owner.shape, call)), further);
                 Self::from_result(Ok(Node::new(node.shape, twin).laid_out(node.name.clone(), node.offset, node.stride)))
             }

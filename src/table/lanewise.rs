@@ -38,14 +38,23 @@ macro_rules! binary {
 /// # Arithmetic
 /// `+`, `-`, `*` and `/` promote their operands. Integers wrap at their own width, their division
 /// truncates toward zero, and dividing them by zero gives 0. Fusing never changes such a result.
-/// `-x` is `x * -1`.
+/// `-x` is `x * -1`. `x % y` is what that division leaves, with the sign of `x`, so for integers `x % 0` is `x`.
 ///
-/// On `f32`, those four and `sqrt` are correctly rounded, and the other functions are within 4 units
+/// `&`, `|`, `^`, `<<` and `>>` promote integers too. A shift by the type's width or more, or by less than
+/// 0, moves every bit out. `>>` keeps the sign.
+///
+/// On `f32`, `%` is exact, the other operators and `sqrt` are correctly rounded, and the other functions are within 4 units
 /// in the last place for every input. A denormal may count as zero.
 impl Table {
     unary! {
         /// The absolute value. The least signed integer wraps to itself.
         abs: Abs, "assert_eq!(Table::from_rows(&[-3, 4]).abs().to_vec::<i32>(&gpu)?, [3, 4]);";
+        /// The nearest whole number that is not above. Integers stay as they are.
+        floor: Floor, "assert_eq!(Table::from_rows(&[-0.5f32, 1.5]).floor().to_vec::<f32>(&gpu)?, [-1.0, 1.0]);";
+        /// The nearest whole number that is not below.
+        ceil: Ceil, "assert_eq!(Table::from_rows(&[-1.5f32, 1.5]).ceil().to_vec::<f32>(&gpu)?, [-1.0, 2.0]);";
+        /// The nearest whole number, and of two the even one.
+        round: Round, "assert_eq!(Table::from_rows(&[1.5f32, 2.5]).round().to_vec::<f32>(&gpu)?, [2.0, 2.0]);";
         /// The square root, as `f32`. That of a negative number is NaN.
         sqrt: Sqrt, "assert!((Table::constant(9).sqrt().to_vec::<f32>(&gpu)?[0] - 3.0).abs() < 1e-5);";
         /// The sine, as `f32`.
@@ -54,6 +63,10 @@ impl Table {
         cos: Cos, "assert!((Table::constant(0.5f32).cos().to_vec::<f32>(&gpu)?[0] - 0.878).abs() < 1e-2);";
         /// The tangent, as `f32`.
         tan: Tan, "assert!((Table::constant(0.5f32).tan().to_vec::<f32>(&gpu)?[0] - 0.546).abs() < 1e-2);";
+        /// The hyperbolic tangent, as `f32`.
+        tanh: Tanh, "assert!((Table::constant(0.5f32).tanh().item::<f32>(&gpu)? - 0.462).abs() < 1e-3);";
+        /// Each row divided by its [`norm`](Self::norm), as `f32`, even where that overflows. A row of zeros gives NaN.
+        normalize: Normalize, "assert_eq!(Table::constant([3, 4]).normalize().item::<[f32; 2]>(&gpu)?, [0.6, 0.8]);";
         /// e to the power of each element, as `f32`.
         exp: Exp, "assert!((Table::constant(2).exp().to_vec::<f32>(&gpu)?[0] - 7.389).abs() < 1e-3);";
         /// The natural logarithm, as `f32`. That of 0 is −∞, and that of a negative number NaN.
@@ -64,10 +77,35 @@ impl Table {
         /// Each element to the power of `other`, as `f32`. Signs, zeros and infinities are as in `f32::powf`.
         /// A power that `f32` holds is exact.
         pow: Pow, "assert_eq!(Table::from_rows(&[-2, 3]).pow(3).to_vec::<f32>(&gpu)?, [-8.0, 27.0]);";
+        /// The angle of the point (`other`, `self`), from −π to π, as `f32::atan2` gives it.
+        atan2: Atan2, "assert!((Table::constant(1).atan2(-1).item::<f32>(&gpu)? - 2.356).abs() < 1e-3);";
+        /// The cross product of rows of size 3, promoted to at least 32 bits.
+        cross: Cross, "assert_eq!(Table::constant([1, 0, 0]).cross([0, 2, 0]).to_vec::<i32>(&gpu)?, [0, 0, 2]);";
         /// The lesser of two elements, promoted. If one is NaN it is the other.
         minimum: Minimum, "assert_eq!(Table::from_rows(&[1, 5]).minimum(3).to_vec::<i32>(&gpu)?, [1, 3]);";
         /// The greater of two elements, promoted. If one is NaN it is the other.
         maximum: Maximum, "assert_eq!(Table::from_rows(&[1, 5]).maximum(3).to_vec::<i32>(&gpu)?, [3, 5]);";
+    }
+
+    /// Each element within `low..=high`, promoted. If any of the three is NaN, so is the result. Where `low` is
+    /// above `high`, it is `high`.
+    ///
+    #[doc = example!(start)]
+    /// assert_eq!(Table::from_rows(&[-5, 1, 9]).clamp(0, 3).to_vec::<i32>(&gpu)?, [0, 1, 3]);
+    #[doc = example!(end)]
+    pub fn clamp(&self, low: impl Into<Operand>, high: impl Into<Operand>) -> Self {
+        Self::call(Call::Clamp, [self.into(), low.into(), high.into()])
+    }
+
+    /// The nearest [normalized](Format::normalized) integer of this type, so from 0 or −1 to 1. Halves round away
+    /// from zero, and NaN gives 0.
+    ///
+    #[doc = example!(start)]
+    /// let bytes = Table::from_rows(&[-1.0f32, 0.5, 7.0]).quantize(ElementType::U8);
+    /// assert_eq!(bytes.to_vec::<u8>(&gpu)?, [0, 128, 255]);
+    #[doc = example!(end)]
+    pub fn quantize(&self, element_type: ElementType) -> Self {
+        Self::call(Call::Quantize(element_type), [self.into()])
     }
 
     /// Converts each value as Rust's `as` does: integers wrap, and floats truncate and saturate,

@@ -15,7 +15,10 @@ macro_rules! example {
     };
 }
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod calls;
+mod composed;
 mod construct;
 mod describe;
 mod element;
@@ -27,6 +30,7 @@ mod layout;
 mod lower;
 mod node;
 mod operand;
+mod operators;
 mod read;
 mod reshape;
 mod shader;
@@ -36,6 +40,7 @@ mod stored;
 mod vector;
 mod write;
 
+pub use self::composed::Groups;
 pub use self::construct::Source;
 pub use self::element::ElementType;
 pub use self::format::{Format, Row};

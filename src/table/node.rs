@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use bytemuck::Pod;
 
 use super::calls::Call;
+use super::calls::inner::Inner;
 use super::shape::{Shape, next_serial};
 use super::vector::Vector;
 use crate::gpu::lock;
@@ -44,6 +45,7 @@ pub(super) enum Content {
     /// The bytes of another table, from this far into its first row on.
     Shared(Arc<Node>, u64),
     Call(Call, Vec<Arc<Node>>),
+    Inner(Inner, Vec<Arc<Node>>),
     /// It no longer holds its operands, so a chain of results keeps only the last alive.
     Evaluated(Vector),
     Destroyed,
@@ -73,7 +75,7 @@ impl Content {
     pub fn into_operands(self) -> Vec<Arc<Node>> {
         match self {
             Self::Shared(parent, _) => vec![parent],
-            Self::Call(_, operands) => operands,
+            Self::Call(_, operands) | Self::Inner(_, operands) => operands,
             Self::Host(_) | Self::Borrowed(_) | Self::View(_) | Self::Evaluated(_) | Self::Destroyed => Vec::new(),
         }
     }

@@ -1,13 +1,12 @@
-//! Tables and literals as the operands of calls, and Rust's operators.
+//! Tables and literals as the operands of calls.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
 use super::calls::Call;
 use super::calls::literal::{Literal, Literals, span_of};
 use super::calls::rule::{Gives, Rule};
 use super::calls::typing::{Takes, promoted};
-use super::describe::{self, blame};
+use super::describe::{self, blame, blame_call};
 use super::element::ElementType::{self, F32, I32, U32};
 use super::format::Format;
 use super::handle::Table;
@@ -43,6 +42,12 @@ enum Kind {
     Literal(Literal),
 }
 
+impl Operand {
+    pub(super) fn literal(&self) -> Option<&Literal> {
+        if let Kind::Literal(literal) = &self.0 { Some(literal) } else { None }
+    }
+}
+
 impl Table {
     /// Applies `call`, or passes on the error of the first ill-formed operand.
     pub(super) fn call(call: Call, operands: impl IntoIterator<Item = Operand>) -> Self {
@@ -59,15 +64,13 @@ impl Table {
         Self::from_result(resolve(&rule, operands.into_iter().collect()).and_then(|operands| {
             let (shapes, serials): (Vec<_>, Vec<_>) = operands.iter().map(|node| (node.shape, node.serial)).unzip();
             let shape = rule.shape(&shapes, &serials).and_then(|shape| check(&operands).map(|()| shape));
-            let shape = shape.map_err(|error| {
-                let arguments: Vec<_> =
-                    operands.iter().map(|node| describe::operand(node)).chain(rule.settings.clone()).collect();
-                blame(&format!("{}({})", rule.name, arguments.join(", ")), error)
-            })?;
+            let shape = shape.map_err(|error| blame_call(rule.name, &operands, rule.settings.clone(), error))?;
             let is_truth = match (&rule.gives, &rule.takes) {
                 (Gives::Truth, _) => true,
                 (Gives::Kept(operand), _) => operands[*operand].is_truth,
-                (_, Takes::Values | Takes::Choice) => operands[first_promoted(&rule)..].iter().all(|own| own.is_truth),
+                (Gives::Bitwise, _) | (_, Takes::Values | Takes::Choice) => {
+                    operands[first_promoted(&rule)..].iter().all(|own| own.is_truth)
+                }
                 _ => false,
             };
             Ok(Node::new(shape, Content::Call(call, operands)).with_truth(is_truth))
@@ -80,7 +83,7 @@ fn first_promoted(rule: &Rule) -> usize {
 }
 
 /// Gives each literal its type, as a constant table, and the results of comparisons that of the integers beside them.
-fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
+pub(super) fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Node>>> {
     let (mut tables, mut integers) = (Vec::new(), Vec::<i128>::new());
     for (at, operand) in operands.iter().enumerate() {
         match &operand.0 {
@@ -145,13 +148,20 @@ macro_rules! literals {
     ($($type:ty: $kind:ident),*) => {$(
         impl From<&[$type]> for Operand {
             fn from(row: &[$type]) -> Self {
-                Self(Kind::Literal(Literal::$kind(row.iter().map(|&value| value.into()).collect())))
+                Self(Kind::Literal(Literal::$kind(row.iter().map(|&value| value as _).collect())))
             }
         }
 
         impl<const N: usize> From<[$type; N]> for Operand {
             fn from(row: [$type; N]) -> Self {
                 row.as_slice().into()
+            }
+        }
+
+        /// A matrix, as its columns one after another.
+        impl<const N: usize, const M: usize> From<[[$type; N]; M]> for Operand {
+            fn from(columns: [[$type; N]; M]) -> Self {
+                columns.as_flattened().into()
             }
         }
 
@@ -164,54 +174,4 @@ macro_rules! literals {
 }
 
 literals!(u8: Integers, i8: Integers, u16: Integers, i16: Integers, u32: Integers, i32: Integers);
-literals!(u64: Integers, i64: Integers, f32: Floats, f64: Floats);
-
-/// On the left there is one type for each kind of literal, so that Rust can infer the result's.
-/// Any other goes through `Operand::from`.
-macro_rules! operators {
-    ($($trait:ident, $method:ident, $call:ident;)*) => {$(
-        operators!(@one $trait, $method, $call, [R: Into<Operand>] Table, R);
-        operators!(@one $trait, $method, $call, [R: Into<Operand>] &Table, R);
-        operators!(@one $trait, $method, $call, [R: Into<Operand>] Operand, R);
-        operators!(@left $trait, $method, $call, Table);
-        operators!(@left $trait, $method, $call, &Table);
-    )*};
-    (@left $trait:ident, $method:ident, $call:ident, $right:ty) => {
-        operators!(@one $trait, $method, $call, [] f32, $right);
-        operators!(@one $trait, $method, $call, [] i32, $right);
-        operators!(@one $trait, $method, $call, [const N: usize] [f32; N], $right);
-        operators!(@one $trait, $method, $call, [const N: usize] [i32; N], $right);
-    };
-    (@one $trait:ident, $method:ident, $call:ident, [$($generics:tt)*] $left:ty, $right:ty) => {
-        impl<$($generics)*> $trait<$right> for $left {
-            type Output = Table;
-
-            fn $method(self, right: $right) -> Table {
-                Table::call(Call::$call, [self.into(), right.into()])
-            }
-        }
-    };
-}
-
-operators! {
-    Add, add, Add;
-    Sub, sub, Subtract;
-    Mul, mul, Multiply;
-    Div, div, Divide;
-}
-
-impl Neg for &Table {
-    type Output = Table;
-
-    fn neg(self) -> Table {
-        self * -1
-    }
-}
-
-impl Neg for Table {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        -&self
-    }
-}
+literals!(u64: Integers, i64: Integers, usize: Integers, isize: Integers, f32: Floats, f64: Floats);

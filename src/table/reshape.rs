@@ -145,6 +145,17 @@ impl Table {
         Self::call(Call::Sequence(count, start, step), [])
     }
 
+    /// `count` uniform `f32` from 0 to below 1. They depend on the row and the seed alone, on every device, and are what
+    /// a [kernel](crate::Kernel)'s first `random_float(seed)` gives.
+    ///
+    #[doc = example!(start)]
+    /// let mean = Table::random(10_000, 7).mean().item::<f32>(&gpu)?;
+    /// assert!((mean - 0.5).abs() < 0.02);
+    #[doc = example!(end)]
+    pub fn random(count: usize, seed: u32) -> Self {
+        Self::call(Call::Random(count, seed), [])
+    }
+
     /// For each of `count` rows, the segment that it lies in and its place there, as `u32`.
     ///
     /// This table holds each segment's first row: integers that begin at 0, never fall and don't

@@ -8,10 +8,17 @@ use crate::error::{Error, Result};
 use crate::graph::Range;
 
 /// Where a length that only the GPU knows comes from. Equal ones give equal lengths.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Limit {
-    /// The count of a filter, by the serial number of its mask.
-    Mask(u64),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Limit {
+    pub origin: Origin,
+    /// After a slice: how many of those rows it skips, and how many it keeps at most.
+    pub part: Option<[u32; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    /// What the expression counts. For a filter it is the serial number of the mask.
+    Counted(u64),
     /// The count of a graph's limited view.
     Word(Range),
 }
@@ -36,6 +43,21 @@ pub(super) fn next_serial() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
+impl Limit {
+    pub fn counted(serial: u64) -> Self {
+        Self { origin: Origin::Counted(serial), part: None }
+    }
+
+    pub fn of_view(word: Range) -> Self {
+        Self { origin: Origin::Word(word), part: None }
+    }
+
+    /// The view's count, if the length is just that.
+    pub fn word(self) -> Option<Range> {
+        if let (Origin::Word(word), None) = (self.origin, self.part) { Some(word) } else { None }
+    }
+}
+
 impl Rows {
     pub const CONSTANT: Self = Self { len: 1, constant: true, limit: None };
 
@@ -56,13 +78,13 @@ impl Rows {
         let limit = match (self.limit, other.limit) {
             (one, other) if one == other => one,
             // As in any operation, a view's count limits the other views too.
-            (word @ Some(Limit::Word(_)), None) | (None, word @ Some(Limit::Word(_))) => word,
-            (Some(Limit::Word(_)), Some(Limit::Word(_))) => {
+            (Some(limit), None) | (None, Some(limit)) if limit.word().is_some() => Some(limit),
+            (Some(_), Some(_)) if self.word().and(other.word()).is_some() => {
                 return Err(Error::invalid("the operands are limited by different counts"));
             }
             _ => {
                 let advice = one_row.unwrap_or(match self.limit.and(other.limit) {
-                    Some(_) => "; equal masks are not enough, so make one and use it for all",
+                    Some(_) => "; equal masks or groupings are not enough, so make one and use it for all",
                     None => "; filter both, or combine them first",
                 });
                 return Err(Error::invalid(format!("the operands are not filtered by the same mask{advice}")));
@@ -79,6 +101,28 @@ impl Rows {
         Ok(Self { limit, ..self })
     }
 
+    /// The count of the view that limits them, if one does.
+    pub fn word(self) -> Option<Range> {
+        self.limit?.word()
+    }
+
+    /// Whether the expression itself finds their number.
+    pub fn are_counted(self) -> bool {
+        self.limit.is_some() && self.word().is_none()
+    }
+
+    /// The same rows, which pair only with as many.
+    pub fn varying(self) -> Self {
+        Self { constant: false, ..self }
+    }
+
+    /// `len` of them from `first` on, which the capacity must hold.
+    pub fn part(self, first: u32, len: u32) -> Self {
+        let part = |limit: Limit| Some([first + limit.part.map_or(0, |[skipped, _]| skipped), len]);
+        let limit = self.limit.map(|limit| if len == self.len { limit } else { Limit { part: part(limit), ..limit } });
+        Self { len, constant: false, limit }
+    }
+
     /// The bytes from the start of the first row to the end of the last.
     pub fn byte_len(self, stride: u64, row_bytes: usize) -> u64 {
         u64::from(self.len).checked_sub(1).map_or(0, |gaps| gaps * stride + row_bytes as u64)
@@ -88,6 +132,10 @@ impl Rows {
 impl Shape {
     /// That of a GPU-side length.
     pub const COUNT: Self = Self { format: Format::of::<u32>(), rows: Rows::CONSTANT };
+
+    pub fn with_rows(self, rows: Rows) -> Self {
+        Self { rows, ..self }
+    }
 
     pub fn with_format(self, format: Format) -> Self {
         Self { format, ..self }

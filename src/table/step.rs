@@ -29,7 +29,7 @@ pub(super) enum Work {
     Copy,
     /// Whether the operand is nonzero, stored as one bit for each row.
     Flags,
-    /// The bytes of the operand, from an offset on and at another stride.
+    /// The bytes of the first operand, from an offset on and at another stride. A second is its GPU-side length.
     Reinterpret { offset: u64, stride: u64 },
     /// The first output of built-in operations. Their further outputs are the next steps.
     Pass(Pass),
@@ -38,18 +38,48 @@ pub(super) enum Work {
 }
 
 /// What built-in operations compute between kernels. They read views, and write views.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Pass {
-    /// From flags and rows, to the rows that are kept and their number.
+    /// From flags and rows, to the rows that are kept and their number. Without rows it keeps their indices.
     Compact,
-    /// The inclusive sum of one column.
-    Scan,
-    /// The sum of each operand, which is a column.
-    Sums,
+    /// The rows of all operands, and their number if only the GPU knows that.
+    Concat,
+    /// The inclusive scan of one column, which restarts at the flags that may follow.
+    Scan(Combine),
+    /// One element for each operand, which is a column.
+    Reduce(Combine),
+    /// The index of a column's least element, or of its greatest.
+    Find { greatest: bool },
+    /// From the parts of keys and rows, to the rows in order. Without rows it gives their indices.
+    Sort(Sorting),
+    /// From sorted keys and needles, to the needles' positions.
+    Search { upper: bool },
+    /// Counts a column: in the range with these bits, or among the edges that follow, or else as ids.
+    Histogram(Option<[u32; 2]>),
+    /// From a target, ids and values, to the changed target.
+    Scatter(Option<Combine>),
     /// The sum of one column of integers, as three words.
     WideSum,
     /// The minimum of the first operand, the maximum of the second, and so on. Each is a column.
     Extents,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Combine {
+    Sum,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Sorting {
+    /// The keys' operands, from the most significant on.
+    pub parts: usize,
+    /// How many low bits of the first part count, unless all do.
+    pub bits: Option<u32>,
+    pub descending: bool,
+    /// How many rows are wanted, unless all are.
+    pub top: Option<u32>,
 }
 
 impl Pass {
@@ -57,7 +87,9 @@ impl Pass {
     pub fn shared_operands(self) -> Option<usize> {
         match self {
             Self::Compact => Some(1),
-            Self::Scan | Self::Sums | Self::WideSum | Self::Extents => None,
+            Self::Sort(sorting) => Some(sorting.parts),
+            Self::Concat | Self::Scan(_) | Self::Reduce(_) | Self::WideSum | Self::Extents => None,
+            Self::Find { .. } | Self::Search { .. } | Self::Histogram(_) | Self::Scatter(_) => None,
         }
     }
 }

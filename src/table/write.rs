@@ -8,7 +8,7 @@ use super::element::ElementType;
 use super::format::{Format, Row};
 use super::handle::Table;
 use super::layout::Layout;
-use super::lower::{Lowering, Purpose};
+use super::lower::{Lowering, Purpose, Target};
 use super::shape::{Limit, Rows};
 use super::stored::Stored;
 use crate::error::{Error, Result};
@@ -18,7 +18,10 @@ use crate::graph::{Elements, Graph, Operation, View};
 /// [`Table::write_to`] and [`Table::write_strided`] make one.
 #[derive(Clone, Debug)]
 #[must_use = "an operation does nothing until it is added to a graph"]
-pub struct WriteTable {
+pub struct WriteTable(Vec<Write>);
+
+#[derive(Clone, Debug)]
+struct Write {
     table: Table,
     target: Elements,
     spacing: Spacing,
@@ -61,7 +64,7 @@ impl Table {
     #[doc = example!(end)]
     pub fn write_to<R: Row>(&self, target: impl Into<View<R>>) -> WriteTable {
         let spacing = Spacing::Packed(Format::of::<R>());
-        WriteTable { table: self.clone(), target: target.into().elements, spacing, count: None }
+        WriteTable(vec![Write { table: self.clone(), target: target.into().elements, spacing, count: None }])
     }
 
     /// Like [`write_to`](Self::write_to), for a view of any type: row i goes to its byte
@@ -85,16 +88,35 @@ impl Table {
         byte_stride: usize,
     ) -> WriteTable {
         let spacing = Spacing::Strided { offset: byte_offset, stride: byte_stride };
-        WriteTable { table: self.clone(), target: target.into().elements, spacing, count: None }
+        WriteTable(vec![Write { table: self.clone(), target: target.into().elements, spacing, count: None }])
     }
 }
 
 impl WriteTable {
-    /// Also writes the number of rows, which may go straight into an indirect command.
-    pub fn with_count(self, count: impl Into<View<u32>>) -> Self {
-        Self { count: Some(count.into()), ..self }
+    /// Also writes the number of rows, which may go straight into an indirect command. After [`and`](Self::and)
+    /// it is that of the last table.
+    pub fn with_count(mut self, count: impl Into<View<u32>>) -> Self {
+        let last = self.0.len() - 1;
+        self.0[last].count = Some(count.into());
+        self
     }
 
+    /// Both as one operation, in which what they share is computed once, such as a filter's mask or a grouping's sort.
+    /// The targets may not reach into each other, so [interleave](Table::interleave) the attributes of one vertex.
+    ///
+    #[doc = example!(start)]
+    /// let (keys, sums, count) = (gpu.buffer::<i32>(3)?, gpu.buffer::<i32>(3)?, gpu.buffer::<u32>(1)?);
+    /// let groups = Table::from(vec![1, 5, 2]).group_by(&Table::from(vec![7, 3, 7]));
+    /// gpu.run(groups.keys().write_to(&keys).and(groups.sum().write_to(&sums)).with_count(&count))?;
+    /// assert_eq!((keys.read()?, sums.read()?, count.read()?), (vec![3, 7, 0], vec![5, 3, 0], vec![2]));
+    #[doc = example!(end)]
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+}
+
+impl Write {
     fn layout(&self, format: Format) -> Result<Layout> {
         match self.spacing {
             Spacing::Strided { offset, stride } => Ok(Layout::new(format).byte_offset(offset).byte_stride(stride)),
@@ -111,9 +133,9 @@ impl WriteTable {
     fn place(&self, format: Format, rows: Rows) -> Result<(Rows, Stored)> {
         let (layout, element_bytes) = (self.layout(format)?.len(rows.len as usize), self.target.bits / 8);
         let room = layout.rows_in(0, u64::from(self.target.len()) * element_bytes)?;
-        let rows = match limited(room, &layout, self.target.limit.map(Limit::Word), element_bytes)? {
+        let rows = match limited(room, &layout, self.target.limit.map(Limit::of_view), element_bytes)? {
             Rows { limit: None, .. } => rows,
-            Rows { .. } if matches!(rows.limit, Some(Limit::Mask(_))) => {
+            Rows { .. } if rows.are_counted() => {
                 return Err(Error::invalid("it has a GPU-side length, but so has the filtered table"));
             }
             room => rows.paired_with(room)?,
@@ -124,16 +146,20 @@ impl WriteTable {
 
 impl Operation for WriteTable {
     fn name(&self) -> &str {
-        self.table.name().unwrap_or("table")
+        self.0[0].table.name().unwrap_or("table")
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        graph.adopt(&self.target)?;
-        let node = self.table.node()?;
-        let culprit = |error| blame(&format!("the target of {}", node.shape), error);
-        let (rows, target) = self.place(node.shape.format, node.shape.rows).map_err(culprit)?;
+        let mut targets = Vec::new();
+        for write in &self.0 {
+            graph.adopt(&write.target)?;
+            let node = write.table.node()?;
+            let culprit = |error| blame(&format!("the target of {}", node.shape), error);
+            let (rows, place) = write.place(node.shape.format, node.shape.rows).map_err(culprit)?;
+            targets.push(Target { node, rows, place, count: write.count.as_ref() });
+        }
         let mut lowering = Lowering::new(graph, Purpose::Graph);
-        lowering.write(node, rows, target, self.count.as_ref())?;
+        lowering.write(targets)?;
         lowering.finish().map(drop)
     }
 }

@@ -64,18 +64,16 @@ impl Compact {
 
     /// Compacts another input by the same flags, which are scanned only once.
     pub fn with_column<T: Pod>(self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
-        self.with_elements(input.into().elements, output.into().elements)
-    }
-
-    /// A column whose elements have no Rust type. They must be whole words, and alike on both sides.
-    pub(crate) fn with_elements(mut self, input: Elements, output: Elements) -> Self {
-        self.columns.push(Column { input: Some(input), output });
-        self
+        self.with(Column { input: Some(input.into().elements), output: output.into().elements })
     }
 
     /// Also writes the index that each kept element had.
-    pub fn with_indices(mut self, indices: impl Into<View<u32>>) -> Self {
-        self.columns.push(Column { input: None, output: indices.into().elements });
+    pub fn with_indices(self, indices: impl Into<View<u32>>) -> Self {
+        self.with(Column { input: None, output: indices.into().elements })
+    }
+
+    pub(crate) fn with(mut self, column: Column) -> Self {
+        self.columns.push(column);
         self
     }
 

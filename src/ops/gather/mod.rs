@@ -29,9 +29,9 @@ use crate::graph::{Arguments, Elements, Extent, Graph, Operation, Spread, Tiling
 #[derive(Clone, Debug)]
 #[must_use = "an operation does nothing until it is added to a graph"]
 pub struct Gather {
-    source: Elements,
-    indices: Elements,
-    output: Elements,
+    pub(crate) source: Elements,
+    pub(crate) indices: Elements,
+    pub(crate) output: Elements,
 }
 
 impl Gather {

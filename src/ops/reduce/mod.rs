@@ -7,7 +7,7 @@ use self::passes::Passes;
 pub(crate) use self::wide::wide_sum;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
 use crate::error::Result;
-use crate::graph::{Arguments, Graph, Operation, View};
+use crate::graph::{Arguments, Elements, Graph, Operation, View};
 
 /// Combines all elements into one: their sum, minimum or maximum.
 ///
@@ -57,6 +57,13 @@ impl<T: Scalar> Reduce<T> {
 
     fn new(operator: u32, input: View<T>, result: View<T>) -> Self {
         Self { operator: Operator::new::<T>(operator), input, result }
+    }
+}
+
+impl Reduce<u32> {
+    /// For words of whichever type `operator` says.
+    pub(crate) fn of_elements(operator: Operator, input: Elements, result: Elements) -> Self {
+        Self { operator, input: View::from_elements(input), result: View::from_elements(result) }
     }
 }
 

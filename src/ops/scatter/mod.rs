@@ -42,8 +42,11 @@ impl Scatter {
     /// Replaces the slots. Of equal indices the last wins, on every device. Elements are of any `Pod`
     /// type whose size is a multiple of 4 bytes, up to 256.
     pub fn new<T: Pod>(values: impl Into<View<T>>, indices: impl Into<View<u32>>, target: impl Into<View<T>>) -> Self {
-        let (values, indices, target) = (values.into().elements, indices.into().elements, target.into().elements);
-        Self { values, indices, target, operator: None, distinct: false }
+        Self::of_elements(None, [values.into().elements, indices.into().elements, target.into().elements])
+    }
+
+    pub(crate) fn of_elements(operator: Option<Operator>, [values, indices, target]: [Elements; 3]) -> Self {
+        Self { values, indices, target, operator, distinct: false }
     }
 
     /// Adds `u32` or `i32` values to the slots. Sums wrap.

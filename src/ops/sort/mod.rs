@@ -86,7 +86,7 @@ impl Sort {
         self.with(Column { input: None, output: indices.into().elements })
     }
 
-    pub(super) fn with(mut self, column: Column) -> Self {
+    pub(crate) fn with(mut self, column: Column) -> Self {
         self.columns.push(column);
         self
     }

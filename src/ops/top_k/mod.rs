@@ -60,19 +60,31 @@ impl TopK {
         top: impl Into<View<K>>,
         count: impl Into<View<u32>>,
     ) -> Self {
-        let (keys, top) = (keys.into().elements, top.into().elements);
-        Self { key: KeyType::of::<K>(), descending: false, keys, k, top, count: count.into(), columns: Vec::new() }
+        Self::of_elements(KeyType::of::<K>(), false, [keys.into().elements, top.into().elements], k, count.into())
+    }
+
+    pub(crate) fn of_elements(
+        key: KeyType,
+        descending: bool,
+        [keys, top]: [Elements; 2],
+        k: usize,
+        count: View<u32>,
+    ) -> Self {
+        Self { key, descending, keys, k, top, count, columns: Vec::new() }
     }
 
     /// Also writes the element of `input` that belongs to each of those keys, as [`Sort::with_column`] does.
-    pub fn with_column<T: Pod>(mut self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
-        self.columns.push(Column { input: Some(input.into().elements), output: output.into().elements });
-        self
+    pub fn with_column<T: Pod>(self, input: impl Into<View<T>>, output: impl Into<View<T>>) -> Self {
+        self.with(Column { input: Some(input.into().elements), output: output.into().elements })
     }
 
     /// Also writes the index that each of those keys has.
-    pub fn with_indices(mut self, indices: impl Into<View<u32>>) -> Self {
-        self.columns.push(Column { input: None, output: indices.into().elements });
+    pub fn with_indices(self, indices: impl Into<View<u32>>) -> Self {
+        self.with(Column { input: None, output: indices.into().elements })
+    }
+
+    pub(crate) fn with(mut self, column: Column) -> Self {
+        self.columns.push(column);
         self
     }
 

@@ -39,7 +39,7 @@ pub(in crate::table) struct Cost {
 #[derive(Clone)]
 pub(in crate::table) enum Glsl {
     /// An expression for each lane. `$0`, `$1` and `$2` are the operands' elements, `$T` is their
-    /// type and `$R` the result's, both widened to 32 bits. Its value wraps to the result's width.
+    /// type and `$R` the result's, both widened to 32 bits. `$G` is the result's greatest value. Its value wraps to the result's width.
     Each(&'static str),
     /// Such an expression, and one that combines its values from the first lane to the last.
     Folded(&'static str, &'static str),
@@ -52,6 +52,15 @@ pub(in crate::table) enum Glsl {
     Joined,
     Columns(Arc<[usize]>),
     Norm,
+    Normalize,
+    Cross,
+    /// All lanes as one unsigned integer, in whose order the rows are. NaN is last either way.
+    Key {
+        descending: bool,
+    },
+    Random {
+        seed: u32,
+    },
     Fround,
     Custom(Arc<Custom>),
     Sequence {
@@ -70,6 +79,17 @@ pub(in crate::table) struct Check {
     /// A `bool`, written as in [`Glsl::Each`].
     pub fails: &'static str,
     pub explain: Explain,
+}
+
+impl Check {
+    /// For `what`, which is a sum of this type.
+    pub fn of_sum(what: String, element_type: ElementType, fails: &'static str) -> Self {
+        let remedy = match element_type.words() {
+            1 => format!("cast the table to {}64 bits first", if element_type.is_signed() { "signed " } else { "" }),
+            _ => "no integer type is wider, so sum parts of it, or cast it to f32 for a rounded sum".to_owned(),
+        };
+        Self { fails, explain: Arc::new(move |_| format!("{what} does not fit {element_type}; {remedy}")) }
+    }
 }
 
 impl Cost {
@@ -109,6 +129,7 @@ impl Glsl {
             Self::Gather | Self::Search | Self::Starts(_) => true,
             Self::Each(_) | Self::Folded(..) | Self::Checked(..) | Self::Joined | Self::Columns(_) => false,
             Self::Norm | Self::Fround | Self::Custom(_) | Self::Sequence { .. } => false,
+            Self::Normalize | Self::Cross | Self::Key { .. } | Self::Random { .. } => false,
         }
     }
 }

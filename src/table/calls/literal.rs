@@ -39,6 +39,20 @@ impl Literal {
         if let Self::Integers(values) = self { values } else { &[] }
     }
 
+    /// The first value, if it is a whole number that an integer type may hold.
+    pub fn whole(&self) -> Option<i128> {
+        let of_float = || Some(self.float()).filter(|value| value.fract() == 0.0 && value.abs() < 1e20);
+        self.integers().first().copied().or_else(|| of_float().map(|value| value as i128))
+    }
+
+    /// The nearest to the first value.
+    pub fn float(&self) -> f64 {
+        match self {
+            Self::Integers(values) => values[0] as f64,
+            Self::Floats(values) => values[0],
+        }
+    }
+
     /// Integers wrap to `to`, and a float needs a float type.
     pub fn bytes(&self, to: ElementType) -> Vec<u8> {
         let bits = |at: usize| match (self, to) {

@@ -27,9 +27,12 @@ pub(in crate::table) struct Rule {
 pub(in crate::table) enum Gives {
     /// That which the call works in.
     Same,
+    /// The same, and the results of comparisons stay such.
+    Bitwise,
     /// 1 or 0.
     Truth,
     Is(ElementType),
+    Normalized(ElementType),
     /// That of this operand, normalized if it is.
     Kept(usize),
     Declared(Format),
@@ -42,6 +45,8 @@ pub(in crate::table) enum Size {
     Folded,
     /// The larger of the operands after the first. Each operand has that size, or size 1.
     Branches,
+    /// That which every operand must have.
+    AllOf(usize),
     Total,
     Doubled,
     Columns(Arc<[usize]>),
@@ -114,6 +119,10 @@ pub(in crate::table) fn call(name: &'static str, takes: Takes, literals: Literal
 }
 
 impl Rule {
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     pub fn size(self, size: Size) -> Self {
         Self { size, ..self }
     }
@@ -130,10 +139,13 @@ impl Rule {
     pub fn shape(&self, operands: &[Shape], serials: &[u64]) -> Result<Shape> {
         let (conversion, size) = (self.takes.conversion(operands)?, self.size.of(operands)?);
         let format = match (&self.gives, conversion) {
-            (Gives::Same, Conversion::To(same) | Conversion::Choice(same)) => Format::new(same, size),
-            (Gives::Same, Conversion::None) => operands[0].format.resized(size),
-            (Gives::Same, Conversion::Truths | Conversion::Order) | (Gives::Truth, _) => Format::new(U32, size),
+            (Gives::Same | Gives::Bitwise, Conversion::To(same) | Conversion::Choice(same)) => Format::new(same, size),
+            (Gives::Same | Gives::Bitwise, Conversion::None) => operands[0].format.resized(size),
+            (Gives::Same | Gives::Bitwise, Conversion::Truths | Conversion::Order) | (Gives::Truth, _) => {
+                Format::new(U32, size)
+            }
             (Gives::Is(element_type), _) => Format::new(*element_type, size),
+            (Gives::Normalized(element_type), _) => Format::new(*element_type, size).normalized(),
             (Gives::Kept(operand), _) => operands[*operand].format.resized(size),
             (Gives::Declared(format), _) => *format,
         };
@@ -154,6 +166,9 @@ impl Size {
                 let fits = sizes.iter().all(|&own| own == size || own == 1);
                 require(fits, &format!("each operand must have size 1 or that of the larger branch, {size}"))?;
                 Ok(size)
+            }
+            Self::AllOf(size) => {
+                require(sizes.iter().all(|own| own == size), &format!("the rows must have size {size}")).map(|()| *size)
             }
             Self::Total => require(!sizes.is_empty(), "there is nothing to interleave").map(|()| sizes.iter().sum()),
             Self::Columns(columns) => match columns.iter().find(|&&column| column >= sizes[0]) {
@@ -187,7 +202,7 @@ impl Length {
                 let rows = paired()?;
                 // The count is the mask's own only if the mask alone says which rows there are.
                 let serial = if operands[1].rows == rows { serials[1] } else { next_serial() };
-                Ok(Rows { len: rows.len, constant: false, limit: Some(Limit::Mask(serial)) })
+                Ok(Rows { len: rows.len, constant: false, limit: Some(Limit::counted(serial)) })
             }
             Self::Columns => {
                 let Shape { format, rows } = operands[0];

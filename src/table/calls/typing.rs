@@ -13,6 +13,8 @@ pub(in crate::table) enum Takes {
     Numbers,
     /// The promoted type, of at least 32 bits.
     Widened,
+    /// The promoted type, which must be an integer.
+    Integers,
     Floats,
     /// The promoted type, which may be f64.
     Values,
@@ -31,7 +33,7 @@ impl Takes {
     /// The first of the operands that are promoted together, if any are.
     pub fn promotes_from(&self) -> Option<usize> {
         match self {
-            Self::Numbers | Self::Widened | Self::Values => Some(0),
+            Self::Numbers | Self::Widened | Self::Integers | Self::Values => Some(0),
             Self::Choice => Some(1),
             Self::Floats
             | Self::As(_)
@@ -53,6 +55,10 @@ impl Takes {
         Ok(match self {
             Self::Numbers | Self::Values => Conversion::To(common()?),
             Self::Widened => Conversion::To(common()?.widened()),
+            Self::Integers => {
+                require(types().all(|own| !own.is_float()), "it takes integers; cast floats, or take their to_bits")?;
+                Conversion::To(common()?)
+            }
             Self::Floats => Conversion::To(F32),
             Self::Choice => Conversion::Choice(common()?),
             Self::As(to) => Conversion::To(*to),
@@ -79,6 +85,6 @@ pub(in crate::table) fn promoted(types: impl Iterator<Item = ElementType> + Clon
     types.into_iter().try_fold(first, ElementType::promoted_with).map(Some).ok_or_else(clash)
 }
 
-pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
+pub(in crate::table) fn require(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }

@@ -1,7 +1,5 @@
 //! The calls that combine each column: sums, running sums and extents.
 
-use std::sync::Arc;
-
 use super::Lowering;
 use crate::error::Result;
 use crate::table::calls::Call;
@@ -11,7 +9,7 @@ use crate::table::element::ElementType::{self, F32, U32};
 use crate::table::format::Format;
 use crate::table::node::Node;
 use crate::table::shape::{Rows, Shape};
-use crate::table::step::{Pass, Work};
+use crate::table::step::{Combine, Pass, Work};
 use crate::table::stored::Stored;
 
 impl Lowering<'_> {
@@ -47,7 +45,7 @@ impl Lowering<'_> {
         let one = shape.with_format(shape.format.resized(1));
         let is_wide = one.format.element_type.words() == 2;
         if !is_wide && !may_overflow(operand) {
-            return Ok(self.pass(Pass::Sums, columns, [shape])[0]);
+            return Ok(self.pass(Pass::Reduce(Combine::Sum), columns, [shape])[0]);
         }
         let check = overflow_check(node, "exceeds_$R($0, $1, $2)");
         let sum = |column: usize| {
@@ -67,12 +65,12 @@ impl Lowering<'_> {
         let mut sums = Vec::new();
         for column in self.value_columns(values)? {
             let sum = if element_type.words() == 1 {
-                self.pass(Pass::Scan, vec![column], [one])[0]
+                self.pass(Pass::Scan(Combine::Sum), vec![column], [one])[0]
             } else {
                 let low = self.map("$0.x", vec![column], U32);
-                let [low] = self.pass(Pass::Scan, vec![low], [words]);
+                let [low] = self.pass(Pass::Scan(Combine::Sum), vec![low], [words]);
                 let high_and_carry = self.map("$0.y + uint(wrapped_u32($0.x, $1))", vec![column, low], U32);
-                let [high] = self.pass(Pass::Scan, vec![high_and_carry], [words]);
+                let [high] = self.pass(Pass::Scan(Combine::Sum), vec![high_and_carry], [words]);
                 self.map("uvec2($0, $1)", vec![low, high], element_type)
             };
             sums.push(
@@ -83,7 +81,7 @@ impl Lowering<'_> {
     }
 
     /// `template` of the operands' elements as they are stored, in the first operand's shape.
-    fn map(&mut self, template: &'static str, operands: Vec<usize>, to: ElementType) -> usize {
+    pub(super) fn map(&mut self, template: &'static str, operands: Vec<usize>, to: ElementType) -> usize {
         let shape = self.steps[operands[0]].shape;
         self.fused(Glsl::Each(template), operands, shape.with_format(Format::new(to, shape.format.size)))
     }
@@ -123,10 +121,5 @@ fn may_overflow(operand: &Node) -> bool {
 }
 
 fn overflow_check(sum: &Node, fails: &'static str) -> Check {
-    let (what, element_type) = (describe::quoted(sum), sum.shape.format.element_type);
-    let remedy = match element_type.words() {
-        1 => format!("cast the table to {}64 bits first", if element_type.is_signed() { "signed " } else { "" }),
-        _ => "no integer type is wider, so sum parts of it, or cast it to f32 for a rounded sum".to_owned(),
-    };
-    Check { fails, explain: Arc::new(move |_| format!("{what} does not fit {element_type}; {remedy}")) }
+    Check::of_sum(describe::quoted(sum), sum.shape.format.element_type, fails)
 }

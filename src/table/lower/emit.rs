@@ -2,25 +2,21 @@
 
 use super::{Lowering, schedule};
 use crate::error::Result;
-use crate::graph::{Elements, Extent, Flags, Graph, Range, View};
-use crate::ops::{Compact, Reduce, Scalar, Scan, wide_sum};
-use crate::table::element::ElementType;
+use crate::graph::{Elements, Flags, View};
+use crate::ops::{
+    ArgReduce, Bins, Column, Compact, Histogram, KeyType, OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Reduce,
+    Scan, Scatter, Search, wide_sum,
+};
+use crate::table::element::ElementType::{self, F32, I32, U32};
 use crate::table::shader;
-use crate::table::shape::Rows;
-use crate::table::step::{Pass, Work};
+use crate::table::step::{Combine, Pass, Work};
 use crate::table::stored::Stored;
-
-/// How the values of a column combine.
-#[derive(Clone, Copy)]
-enum Combine {
-    Scan,
-    Sum,
-    Extent,
-}
 
 impl Lowering<'_> {
     pub(super) fn emit(&mut self) -> Result<()> {
-        for phase in schedule::phases(&self.steps, &self.roots, shader::BINDINGS) {
+        let phases = schedule::phases(&self.steps, &self.roots, shader::BINDINGS);
+        self.note_shared_sorts(phases.iter().flat_map(|phase| &phase.batches));
+        for phase in phases {
             phase.groups.iter().try_for_each(|group| self.add_kernels(group))?;
             phase.batches.iter().try_for_each(|batch| self.add_batch(batch))?;
         }
@@ -28,106 +24,123 @@ impl Lowering<'_> {
     }
 
     fn add_batch(&mut self, batch: &[usize]) -> Result<()> {
-        let step = &self.steps[batch[0]];
-        match step.work {
-            Work::Pass(Pass::Compact) => self.add_compact(batch),
-            Work::Pass(Pass::Scan) => self.add_columns(batch[0], Combine::Scan),
-            Work::Pass(Pass::Sums) => self.add_columns(batch[0], Combine::Sum),
-            Work::Pass(Pass::WideSum) => self.add_wide_sum(batch[0]),
-            Work::Pass(Pass::Extents) => self.add_columns(batch[0], Combine::Extent),
+        let (first, step) = (batch[0], &self.steps[batch[0]]);
+        let mut inputs: Vec<_> = step.operands.iter().map(|&operand| self.input(operand)).collect();
+        let of = self.steps[step.operands[0]].shape.format.element_type;
+        let pass = match step.work {
+            Work::Pass(pass) => pass,
             Work::Reinterpret { offset, stride } => {
                 let (bytes, shape) = (self.place_of(step.operands[0]), step.shape);
-                self.steps[batch[0]].stored =
-                    Some(bytes.reinterpreted(offset, stride, shape.format, shape.rows.len)?);
-                Ok(())
+                self.steps[first].stored = Some(bytes.reinterpreted(offset, stride, shape.format, shape.rows.len)?);
+                return Ok(());
             }
             Work::Given | Work::Literal(_) | Work::Map(_) | Work::Copy | Work::Flags | Work::Further => {
                 unreachable!("only what runs between kernels is batched")
+            }
+        };
+        let (input, more) = (inputs[0].clone(), inputs.get(1).cloned());
+        match pass {
+            Pass::Compact => self.add_compact(batch, input),
+            Pass::Sort(sorting) => self.add_sort(batch, sorting),
+            Pass::Concat => self.add_concat(first, inputs),
+            Pass::WideSum => {
+                // No result is stored straight from such a sum, so its place is this pass's to choose.
+                let sum = wide_sum(self.graph, &input, of.is_signed())?;
+                self.steps[first].stored =
+                    Some(Stored::in_range(sum, 0, sum.bytes, self.steps[first].shape.format, 1)?);
+                Ok(())
+            }
+            Pass::Reduce(combine) => self.add_reductions(first, inputs, [combine; 2]),
+            Pass::Extents => self.add_reductions(first, inputs, [Combine::Min, Combine::Max]),
+            Pass::Scan(combine) => {
+                let scan = Scan::of_elements(operator(combine, of), input, self.output(first)?).inclusive();
+                self.graph.add(more.into_iter().fold(scan, |scan, elements| scan.segmented(Flags { elements })))
+            }
+            Pass::Find { greatest } => {
+                let index = View::from_elements(self.output(first)?);
+                let find = ArgReduce { key: key_type(of), greatest, values: input, index };
+                self.graph.scope("find", |graph| find.add_to(graph))
+            }
+            Pass::Search { upper } => {
+                let search = Search::of_elements(key_type(of), input, more, self.output(first)?, upper);
+                self.graph.add(search)
+            }
+            Pass::Histogram(ends) => {
+                let bins = ends.map(Bins::Even).or(more.map(Bins::Edges)).unwrap_or(Bins::Ids);
+                let histogram = Histogram::of_elements(key_type(of), input, bins, self.output(first)?);
+                self.graph.add(histogram)
+            }
+            Pass::Scatter(combine) => {
+                let (target, values, ids) =
+                    (Elements { limit: input.limit, ..self.output(first)? }, inputs.remove(2), inputs.remove(1));
+                self.graph.copy_checked(&input, &target)?;
+                self.graph.add(Scatter::of_elements(combine.map(|own| operator(own, of)), [values, ids, target]))
             }
         }
     }
 
     /// The rows of an operand, with their GPU-side length.
-    fn input(&self, step: usize) -> Elements {
+    pub(super) fn input(&self, step: usize) -> Elements {
         let elements = self.bits.get(&step).unwrap_or_else(|| &self.place_of(step).rows);
         Elements { limit: self.count_of(self.steps[step].shape.rows), ..elements.clone() }
     }
 
-    fn output(&mut self, step: usize) -> Result<Elements> {
+    pub(super) fn output(&mut self, step: usize) -> Result<Elements> {
         self.make_room(step)?;
         Ok(self.place_of(step).rows.clone())
     }
 
-    /// The word for the number of rows that a batch gives, which is the second output of each of its passes.
-    fn output_count(&mut self, batch: &[usize]) -> Result<Range> {
-        let rows = self.steps[batch[0]].shape.rows;
-        let word = match self.wanted_counts.iter().position(|wanted| wanted.0 == rows) {
-            Some(wanted) => self.wanted_counts.swap_remove(wanted).1,
-            None => self.graph.scratch("count", 1)?,
-        };
-        for pass in batch {
-            self.steps[pass + 1].stored = Some(Stored::word(word)?);
-        }
-        Ok(word)
-    }
-
-    fn add_compact(&mut self, batch: &[usize]) -> Result<()> {
-        let flags = Flags { elements: self.input(self.steps[batch[0]].operands[0]) };
-        let mut compact = Compact::without_columns(flags, View::of_words(self.output_count(batch)?));
+    fn add_compact(&mut self, batch: &[usize], elements: Elements) -> Result<()> {
+        let mut compact = Compact::without_columns(Flags { elements }, View::of_words(self.output_count(batch)?));
         for &pass in batch {
-            let rows = self.place_of(self.steps[pass].operands[1]).rows.clone();
-            compact = compact.with_elements(rows, self.output(pass)?);
+            let input = self.steps[pass].operands.get(1).map(|&rows| self.place_of(rows).rows.clone());
+            compact = compact.with(Column { input, output: self.output(pass)? });
         }
         self.graph.add(compact)
     }
 
-    fn add_columns(&mut self, pass: usize, combine: Combine) -> Result<()> {
-        let results = self.output(pass)?.recut(32)?;
-        let columns = self.steps[pass].operands.iter().map(|&operand| self.input(operand)).collect();
-        let add = match self.steps[pass].shape.format.element_type {
-            ElementType::F32 => add_combined::<f32>,
-            ElementType::I32 => add_combined::<i32>,
-            ElementType::U32 => add_combined::<u32>,
-            other => unreachable!("the built-in operations are given words, not {other}"),
-        };
-        add(self.graph, combine, columns, results)
-    }
-
-    /// No result is stored straight from such a sum, so its place is this pass's to choose.
-    fn add_wide_sum(&mut self, pass: usize) -> Result<()> {
-        let column = self.steps[pass].operands[0];
-        let (input, is_signed) = (self.input(column), self.steps[column].shape.format.element_type.is_signed());
-        let sum = wide_sum(self.graph, &input, is_signed)?;
-        self.steps[pass].stored = Some(Stored::in_range(sum, 0, sum.bytes, self.steps[pass].shape.format, 1)?);
+    /// Where the GPU says how long a part is, each is appended by a compaction that keeps all.
+    fn add_concat(&mut self, pass: usize, parts: Vec<Elements>) -> Result<()> {
+        let output = self.output(pass)?;
+        if self.steps[pass].shape.rows.limit.is_none() {
+            return self.graph.copy_checked(&Elements::concat(output.bits, &parts)?, &output);
+        }
+        let words = parts.iter().map(|part| part.len().div_ceil(32)).fold(1, u32::max);
+        let (count, ones) =
+            (View::of_words(self.output_count(&[pass])?), View::of_words(self.graph.scratch("all", words)?));
+        self.graph.fill(&ones, u32::MAX)?;
+        for (nth, part) in parts.into_iter().enumerate() {
+            let all = Flags::packed(&ones, 0, part.len() as usize)?;
+            let column = Column { input: Some(part), output: output.clone() };
+            let compact = Compact::without_columns(all, count.clone()).with(column).bounded();
+            self.graph.add(if nth == 0 { compact } else { compact.starting_at(&count) })?;
+        }
         Ok(())
     }
 
-    /// Writes the number of `rows` to `word`. A GPU-side length may exceed the capacity.
-    fn add_count(&mut self, rows: Rows, word: Range) -> Result<()> {
-        let Some(count) = self.count_of(rows) else {
-            return self.graph.fill_elements(&Elements::of(word, 4), Extent { len: 1, limit: None }, &[rows.len]);
-        };
-        let both = View::concat([View::of_words(count), self.graph.constant("capacity", &[rows.len])?])?;
-        self.graph.add_named("count", Reduce::min(both, View::of_words(word)))
+    /// The columns take turns at `combines`.
+    fn add_reductions(&mut self, pass: usize, columns: Vec<Elements>, combines: [Combine; 2]) -> Result<()> {
+        let (results, of) = (self.output(pass)?.recut(32)?, self.steps[pass].shape.format.element_type);
+        columns.into_iter().enumerate().try_for_each(|(nth, column)| {
+            self.graph.add(Reduce::of_elements(operator(combines[nth % 2], of), column, results.part(nth as u32, 1)))
+        })
     }
 }
 
-/// Scans or reduces each column.
-fn add_combined<T: Scalar>(
-    graph: &mut Graph,
-    combine: Combine,
-    columns: Vec<Elements>,
-    results: Elements,
-) -> Result<()> {
-    let results = View::<T>::from_elements(results);
-    for (index, column) in columns.into_iter().map(View::<T>::from_elements).enumerate() {
-        let result = || results.slice(index..=index);
-        match combine {
-            Combine::Scan => graph.add(Scan::sum(column, &results).inclusive())?,
-            Combine::Sum => graph.add(Reduce::sum(column, result()?))?,
-            Combine::Extent if index % 2 == 0 => graph.add(Reduce::min(column, result()?))?,
-            Combine::Extent => graph.add(Reduce::max(column, result()?))?,
-        }
+fn operator(combine: Combine, of: ElementType) -> Operator {
+    let operator = match combine {
+        Combine::Sum => OPERATOR_SUM,
+        Combine::Min => OPERATOR_MIN,
+        Combine::Max => OPERATOR_MAX,
+    };
+    match of {
+        F32 => Operator::new::<f32>(operator),
+        I32 => Operator::new::<i32>(operator),
+        U32 => Operator::new::<u32>(operator),
+        other => unreachable!("the built-in operations combine words, not {other}"),
     }
-    Ok(())
+}
+
+pub(super) fn key_type(of: ElementType) -> KeyType {
+    KeyType { key_words: of.words() as u32, key_signed: of.is_signed(), key_float: of.is_float() }
 }

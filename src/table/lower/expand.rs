@@ -11,8 +11,6 @@ use crate::table::calls::custom::MAX_OPERANDS;
 use crate::table::calls::formula::{Conversion, Cost, Formula, Glsl};
 use crate::table::calls::rule::{Method, Passes};
 use crate::table::describe;
-use crate::table::element::ElementType;
-use crate::table::format::Format;
 use crate::table::node::{Content, Node};
 use crate::table::shape::{Limit, Rows, Shape};
 use crate::table::step::{Pass, Work};
@@ -35,6 +33,7 @@ impl Lowering<'_> {
             Content::View(view) => self.view_rows(node, &view)?,
             Content::Shared(parent, further) => return self.share(node, &parent, further),
             Content::Call(call, operands) => return self.call(node, &call, &operands).map(own),
+            Content::Inner(inner, operands) => return self.inner(node.shape, inner, &operands).map(own),
             Content::Destroyed => return Err(describe::destroyed(node)),
         };
         Ok(own(self.given(node.shape, stored)))
@@ -102,24 +101,26 @@ impl Lowering<'_> {
     }
 
     fn filter(&mut self, values: usize, mask: usize, shape: Shape) -> usize {
-        let Some(Limit::Mask(serial)) = shape.rows.limit else { unreachable!("a filter limits its result") };
         let (known, mask_rows) = (self.steps[values].shape, self.steps[mask].shape.rows);
-        let limit = known.rows.limit.or(mask_rows.limit);
-        let rows = Rows { limit, ..shape.rows };
-        let flags = match self.keys.get(&serial) {
-            Some(&flags) => flags,
-            None => self.push(Work::Flags, vec![mask], Shape { format: Format::new(ElementType::U32, 1), rows }),
-        };
-        self.keys.insert(serial, flags);
+        let rows = Rows { limit: known.rows.limit.or(mask_rows.limit), ..shape.rows };
+        let limit = shape.rows.limit.expect("a filter limits its result");
+        let flags = self.flags(mask, rows, limit);
 
         // Compact moves whole words.
         let moved = if shape.format.row_bytes().is_multiple_of(4) { shape } else { shape.widened() };
         let rows = if known.rows.constant { rows } else { known.rows };
         let values = self.copied_as(values, Shape { rows, ..moved });
         let values = self.in_memory(values, Stored::is_view);
-        let [kept, count] = self.pass(Pass::Compact, vec![flags, values], [moved, Shape::COUNT]);
-        self.counts.entry(serial).or_default().push(count);
+        let kept = self.counting_pass(Pass::Compact, vec![flags, values], moved);
         self.copied_as(kept, shape)
+    }
+
+    /// The step of `mask` as a bit for each of `rows`, which all that it gives this `limit` share.
+    pub(super) fn flags(&mut self, mask: usize, rows: Rows, limit: Limit) -> usize {
+        let known = self.flags.get(&limit).copied();
+        let flags = known.unwrap_or_else(|| self.push(Work::Flags, vec![mask], Shape::COUNT.with_rows(rows)));
+        self.flags.insert(limit, flags);
+        flags
     }
 
     /// Some columns of a step, as they are stored.

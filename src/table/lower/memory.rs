@@ -8,7 +8,7 @@ use crate::gpu::{Buffer, BufferOptions, Gpu};
 use crate::graph::{Elements, Extent, Range, ResourceKind};
 use crate::table::describe;
 use crate::table::node::{HostRows, Node};
-use crate::table::shape::{Limit, Shape};
+use crate::table::shape::Shape;
 use crate::table::stored::Stored;
 use crate::table::vector::{self, Vector};
 use crate::usage::BufferUsage;
@@ -69,10 +69,10 @@ impl Lowering<'_> {
         if let Purpose::Evaluation(gpu) = self.purpose {
             check_device(node, vector, gpu)?;
         }
-        if let (Some(Limit::Mask(serial)), Some(count)) = (node.shape.rows.limit, &vector.count) {
+        if let (Some(limit), Some(count)) = (node.shape.rows.limit, &vector.count) {
             let (word, _) = self.import("count", &count.cast()?)?;
             let step = self.given(Shape::COUNT, Stored::word(word)?);
-            self.counts.entry(serial).or_default().push(step);
+            self.counts.entry(limit).or_default().push(step);
         }
         let (range, offset) = self.import(name_of(node), &vector.chunks[0])?;
         rows_in(node, range, offset)

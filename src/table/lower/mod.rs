@@ -2,16 +2,20 @@
 //! and kernels, and add the passes.
 
 mod columns;
+mod counts;
 mod emit;
 mod expand;
+mod inner;
 mod kernel;
 pub(super) mod memory;
 mod roots;
 mod schedule;
+mod sorts;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub(super) use self::roots::Target;
 use super::node::Node;
 use super::shape::{Limit, Rows, Shape};
 use super::step::{Pass, Step, Work};
@@ -36,10 +40,14 @@ pub(super) struct Lowering<'a> {
     steps: Vec<Step>,
     /// By the table's serial number.
     lowered: HashMap<u64, Lowered>,
-    /// The steps that hold a GPU-side length, by its serial number. All of them hold the same.
-    counts: HashMap<u64, Vec<usize>>,
-    /// The steps that passes share, by the serial number of the length that they decide.
-    keys: HashMap<u64, usize>,
+    /// The steps that hold a GPU-side length, which are not fused. All of them hold the same.
+    counts: HashMap<Limit, Vec<usize>>,
+    /// The steps of masks as flags, by the length that they decide.
+    flags: HashMap<Limit, usize>,
+    /// The steps that a sort reads, by the step of its keys and whether it descends.
+    keys: HashMap<(usize, bool), Vec<usize>>,
+    /// The indices of the sorts whose columns move at several times, once they are known.
+    orders: HashMap<(Pass, Vec<usize>), Option<Elements>>,
     /// The steps whose rows are wanted.
     roots: Vec<usize>,
     /// The words that the number of some rows must be written to.
@@ -67,7 +75,9 @@ impl<'a> Lowering<'a> {
             steps: Vec::new(),
             lowered: HashMap::new(),
             counts: HashMap::new(),
+            flags: HashMap::new(),
             keys: HashMap::new(),
+            orders: HashMap::new(),
             roots: Vec::new(),
             wanted_counts: Vec::new(),
             written: Vec::new(),
@@ -90,17 +100,6 @@ impl<'a> Lowering<'a> {
     fn given(&mut self, shape: Shape, stored: Stored) -> usize {
         self.steps.push(Step { work: Work::Given, operands: Vec::new(), shape, stored: Some(stored) });
         self.steps.len() - 1
-    }
-
-    /// The word that holds the length of `rows`, if only the GPU knows it.
-    fn count_of(&self, rows: Rows) -> Option<Range> {
-        rows.limit.map(|limit| match limit {
-            Limit::Mask(serial) => {
-                let mut places = self.counts[&serial].iter().filter_map(|&step| self.steps[step].stored.as_ref());
-                places.find_map(|place| place.ranges().next()).expect("rows are counted before they are read")
-            }
-            Limit::Word(word) => word,
-        })
     }
 
     /// Gives the step scratch memory, unless it has a place.

@@ -5,15 +5,23 @@ use std::sync::Arc;
 use super::{Lowered, Lowering};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, BufferOptions, Gpu};
-use crate::graph::{Arguments, Elements, View};
+use crate::graph::{Arguments, Elements, Range, View};
 use crate::table::node::{Content, Node};
-use crate::table::shape::{Limit, Rows, Shape};
+use crate::table::shape::{Rows, Shape};
 use crate::table::step::Work;
 use crate::table::stored::Stored;
 use crate::table::vector::{self, Vector};
 
 /// The most tables that one evaluation or one operation is made of.
 const MAX_TABLES: usize = 100_000;
+
+/// Where a user wants `rows` of a table, and their number.
+pub(in crate::table) struct Target<'a> {
+    pub node: &'a Arc<Node>,
+    pub rows: Rows,
+    pub place: Stored,
+    pub count: Option<&'a View<u32>>,
+}
 
 impl Lowering<'_> {
     /// Asks for the rows of `node` in a new buffer.
@@ -37,10 +45,27 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Asks for `rows` of `node` in a user's view, and for their number in `count`.
-    pub fn write(&mut self, node: &Arc<Node>, rows: Rows, target: Stored, count: Option<&View<u32>>) -> Result<()> {
-        let step = self.lower(node)?;
-        let word_of = |rows: Rows| if let Some(Limit::Word(word)) = rows.limit { Some(word) } else { None };
+    pub fn write(&mut self, targets: Vec<Target>) -> Result<()> {
+        let steps = targets.iter().map(|target| self.lower(target.node)).collect::<Result<Vec<_>>>()?;
+        let counts = self.check_arguments(&targets)?;
+        let is_alone = targets.len() == 1;
+        for ((Target { rows, place, .. }, mut step), count) in targets.into_iter().zip(steps).zip(counts) {
+            self.wanted_counts.extend(count.map(|count| (rows, count)));
+            if place.is_packed() {
+                let limits = (!rows.are_counted()).then(|| rows.word()).into_iter().chain(count.map(Some));
+                self.written.extend(limits.map(|limit| Elements { limit, ..place.rows.clone() }));
+            }
+            // Another table may read this one, and takes it to be packed and in one piece.
+            if !is_alone && (!place.is_view() || place.rows.is_chunked()) {
+                step = self.push(Work::Copy, vec![step], self.steps[step].shape);
+            }
+            self.store(step, rows, place);
+        }
+        Ok(())
+    }
+
+    /// Gives the word of each target's count.
+    fn check_arguments(&mut self, targets: &[Target]) -> Result<Vec<Option<Range>>> {
         let mut arguments = Arguments::new(self.graph);
         for (stored, rows) in self.steps.iter().filter_map(|step| Some((step.stored.as_ref()?, step.shape.rows))) {
             for words in stored.ranges().map(|range| Elements::of(range, 4)) {
@@ -50,30 +75,24 @@ impl Lowering<'_> {
                 }
             }
             if stored.is_packed() {
-                arguments.reads(&Elements { limit: word_of(rows), ..stored.rows.clone() });
+                arguments.reads(&Elements { limit: rows.word(), ..stored.rows.clone() });
             }
         }
-        for word in self.steps.iter().map(|step| step.shape.rows).chain([rows]).filter_map(word_of) {
+        let all_rows = self.steps.iter().map(|step| step.shape.rows).chain(targets.iter().map(|target| target.rows));
+        for word in all_rows.filter_map(Rows::word) {
             arguments.source("the table's data", &Elements::of(word, 4))?;
         }
-        for range in target.ranges() {
+        for range in targets.iter().flat_map(|target| target.place.ranges()) {
             arguments.touch("target", &Elements::of(range, 4), true)?;
         }
-        let count = count.map(|count| arguments.result("count", count)).transpose()?;
-        arguments.finish()?;
-
-        self.wanted_counts.extend(count.map(|count| (rows, count)));
-        if target.is_packed() {
-            let exact = (!matches!(rows.limit, Some(Limit::Mask(_)))).then(|| word_of(rows));
-            let limits = exact.into_iter().chain(count.map(Some));
-            self.written.extend(limits.map(|limit| Elements { limit, ..target.rows.clone() }));
-        }
-        self.store(step, rows, target);
-        Ok(())
+        let count = |target: &Target| target.count.map(|count| arguments.result("count", count)).transpose();
+        let counts = targets.iter().map(count).collect::<Result<_>>()?;
+        arguments.finish().map(|_| counts)
     }
 
     /// Adds the passes, and gives the vectors that hold their results once the graph has run.
     pub fn finish(mut self) -> Result<Vec<(Arc<Node>, Vector)>> {
+        self.compare_counts();
         self.emit()?;
         self.written.into_iter().for_each(|view| self.graph.define(view));
         Ok(self.results)

@@ -61,6 +61,13 @@ uint signed_if(bool negative) { return negative ? SIGN : 0u; }
 uint f32_of_exact(Exact a) { Exact left; return nearest_float(a, 23u, 127, left).x | signed_if(a.negative); }
 uvec2 f64_of_exact(Exact a) { Exact left; return nearest_float(a, 52u, 1023, left) | uvec2(0u, signed_if(a.negative)); }
 
+// The nearest to an integer of three words. Below the two highest, it matters only whether any bit is set.
+uint f32_of_words(uint low, uint middle, uint high, bool negative) {
+    uvec2 upper = negative ? add_u64(~uvec2(middle, high), uvec2(low == 0u, 0u)) : uvec2(middle, high);
+    if (upper.y != 0u) return f32_of_exact(exact(upper | uvec2(low != 0u, 0u), 32, negative));
+    return f32_of_exact(exact(uvec2(negative ? 0u - low : low, upper.x), 0, negative));
+}
+
 // The high and the low part of an f64.
 uvec2 fround(uvec2 bits) {
     Exact a = exact_f64(bits), left;
@@ -117,3 +124,11 @@ uvec2 f64_of_key(uvec2 key) {
     key = minimum_u64(maximum_u64(key, uvec2(~0u, 0x000fffffu)), uvec2(0u, 0xfff00000u));
     return key.y >= SIGN ? biased(key) : ~key;
 }
+
+// The place of `a` among the keys of a sort, from the other end if `flip` is all ones. Zeros are equal, and NaNs last.
+uvec2 rank_u32(uint a, uint flip) { return extend_u32(a ^ flip); }
+uvec2 rank_i32(uint a, uint flip) { return rank_u32(a ^ SIGN, flip); }
+uvec2 rank_f32(uint a, uint flip) { return extend_u32(is_nan(a) ? ~0u : key_of(a == SIGN ? 0u : a) ^ flip); }
+uvec2 rank_u64(uvec2 a, uint flip) { return a ^ flip; }
+uvec2 rank_i64(uvec2 a, uint flip) { return biased(a) ^ flip; }
+uvec2 rank_f64(uvec2 a, uint flip) { return key_f64(is_zero(biased(a)) ? uvec2(0u) : a, ~flip) ^ flip; }

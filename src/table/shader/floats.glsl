@@ -26,6 +26,26 @@ uint multiply_f32(uint a, uint b) { precise float r = FLOAT(a) * FLOAT(b); retur
 uint minimum_f32(uint a, uint b) { return is_nan(a) || (key_of(b) < key_of(a) && !is_nan(b)) ? b : a; }
 uint maximum_f32(uint a, uint b) { return is_nan(a) || (key_of(b) > key_of(a) && !is_nan(b)) ? b : a; }
 
+uint clamp_f32(uint a, uint low, uint high) {
+    return max(abs_f32(a), max(abs_f32(low), abs_f32(high))) > INFINITE ? NOT_A_NUMBER : minimum_f32(maximum_f32(a, low), high);
+}
+
+// From 2^23 on, every float is whole. A zero keeps the sign of what it was.
+uint made_whole(uint a, float whole) { return exponent_of(a) >= 150u ? a : abs_f32(BITS(whole)) | a & SIGN; }
+uint floor_f32(uint a) { return made_whole(a, floor(FLOAT(a))); }
+uint ceil_f32(uint a) { return made_whole(a, ceil(FLOAT(a))); }
+uint round_f32(uint a) { return made_whole(a, roundEven(FLOAT(a))); }
+
+// Long division of the digits, eight bits at a time.
+uint remainder_f32(uint a, uint b) {
+    uint divisor = digits_of(b), rest = digits_of(a) % divisor;
+    for (int bits = int(exponent_of(a) - exponent_of(b)); bits > 0; bits -= 8) rest = (rest << min(bits, 8)) % divisor;
+    uint digits = BITS(float(int(rest)));
+    uint magnitude = rest == 0u || exponent_of(digits) + exponent_of(b) <= 150u ? 0u : digits + ((exponent_of(b) - 150u) << 23);
+    if (exponent_of(a) == 255u || exponent_of(b) == 0u || is_nan(b)) return NOT_A_NUMBER;
+    return abs_f32(a) < abs_f32(b) ? a : magnitude | a & SIGN;
+}
+
 // The device's estimate of the digits is put right by their remainder, which is exact.
 uint divide_f32(uint a, uint b) {
     uint divisor = digits_of(b), dividend = a << 23, scale = (a & INFINITE) - (b & INFINITE) + 126u * LEAST_NORMAL;

@@ -64,6 +64,18 @@ uint tan_f32(uint a) {
     return tangent ^ a & SIGN;
 }
 
+uint atan2_f32(uint a, uint b) {
+    uint lesser = min(abs_f32(a), abs_f32(b)), greater = max(abs_f32(a), abs_f32(b));
+    bool is_steep = abs_f32(a) > abs_f32(b) && exponent_of(a) != 0u;
+    float t = FLOAT(exponent_of(greater) == 0u ? 0u : lesser == INFINITE ? ONE : divide_f32(lesser, greater)), z = t * t;
+    float tail = -0.0865688042 + z * (0.0625016943 + z * (-0.0358715389 + z * (0.0135077714 + z * -0.0023869973)));
+    precise float angle = t + t * z * (-0.333333317 + z * (0.199997393 + z * (-0.142785687 + z * (0.110337641 + z * tail))));
+    // So many quarter turns, and the angle forward or back from there.
+    float quarters = is_steep ? 1.0 : b >= SIGN ? 2.0 : 0.0;
+    precise float whole = quarters * 1.57079637 + ((is_steep == (b >= SIGN) ? angle : -angle) - quarters * 4.37113883e-8);
+    return greater > INFINITE ? NOT_A_NUMBER : abs_f32(BITS(whole)) | a & SIGN;
+}
+
 // e^(r + small) * 2^twos, for |r| up to 0.35. Before its last rounding it is within a quarter of a unit.
 uint scaled_exp(float r, float small, int twos) {
     float tail = 0.5 + r * (0.166666667 + r * (0.0416664568 + r * (0.00833330911 + r * (0.00139345452 + r * 0.000198927305))));
@@ -79,6 +91,13 @@ uint exp_f32(uint a) {
     // The first part of ln 2 has so few digits that its product is exact.
     precise float x = within(a, 128.0), twos = floor(x * 1.44269504 + 0.5), r = x - twos * 0.693145751953125 - twos * 1.42860682e-6;
     return is_nan(a) ? a : scaled_exp(r, 0.0, int(twos));
+}
+
+uint tanh_f32(uint a) {
+    float x = abs(within(a, 10.0)), z = x * x, tail = 0.0217689186 + z * (-0.00834394544 + z * 0.00229274476);
+    float near = x + x * z * (-0.333333332 + z * (0.133333036 + z * (-0.0539592596 + z * tail)));
+    precise float far = 1.0 - 2.0 / (FLOAT(exp_f32(BITS(2.0 * x))) + 1.0);
+    return is_nan(a) ? a : BITS(x < 0.625 ? near : far) | a & SIGN;
 }
 
 // A positive float as 2^twos times the result, which lies between the roots of 1/2 and 2.

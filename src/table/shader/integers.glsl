@@ -64,6 +64,27 @@ uvec2 divide_i64(uvec2 a, uvec2 b) { return negated_if((a.y ^ b.y) >= SIGN, divi
 uvec2 minimum_i64(uvec2 a, uvec2 b) { return is_below(biased(b), biased(a)) ? b : a; }
 uvec2 maximum_i64(uvec2 a, uvec2 b) { return is_below(biased(a), biased(b)) ? b : a; }
 
+// A shift by the width or more moves every bit out.
+uint shift_left_u32(uint a, uint by) { return by < 32u ? a << (by & 31u) : 0u; }
+uint shift_right_u32(uint a, uint by) { return by < 32u ? a >> (by & 31u) : 0u; }
+uint shift_right_i32(uint a, uint by) { return uint(int(a) >> min(by, 31u)); }
+uvec2 shift_left_u64(uvec2 a, uvec2 by) { return shifted_left(a, by.y == 0u ? by.x : 64u); }
+uvec2 shift_right_u64(uvec2 a, uvec2 by) { return shifted_right(a, by.y == 0u ? by.x : 64u); }
+uvec2 shift_right_i64(uvec2 a, uvec2 by) { uint sign = extend_i32(a.y).y; return shift_right_u64(a ^ sign, by) ^ sign; }
+#define shift_left_i32 shift_left_u32
+#define shift_left_i64 shift_left_u64
+
+#define ALIKE_FOR_INTEGERS(T, TYPE) \
+    TYPE remainder_##T(TYPE a, TYPE b) { return subtract_##T(a, multiply_##T(divide_##T(a, b), b)); } \
+    TYPE clamp_##T(TYPE a, TYPE low, TYPE high) { return minimum_##T(maximum_##T(a, low), high); } \
+    TYPE floor_##T(TYPE a) { return a; } \
+    TYPE ceil_##T(TYPE a) { return a; } \
+    TYPE round_##T(TYPE a) { return a; }
+ALIKE_FOR_INTEGERS(u32, uint)
+ALIKE_FOR_INTEGERS(i32, uint)
+ALIKE_FOR_INTEGERS(u64, uvec2)
+ALIKE_FOR_INTEGERS(i64, uvec2)
+
 // Whether adding `last` to the sum before it went past the type's range, and so gave `sum`.
 bool wrapped_u32(uint last, uint sum) { return sum < last; }
 bool wrapped_i32(uint last, uint sum) { return (((sum - last) ^ sum) & (last ^ sum)) >= SIGN; }

@@ -48,6 +48,10 @@ impl Code<'_> {
             }
             Glsl::Starts(count) => vec![self.start(step, &rows[0][0], whole[0], *count)],
             Glsl::Norm => vec![self.norm(&rows[0])],
+            Glsl::Normalize => self.normalize(&rows[0]),
+            Glsl::Cross => self.cross(rows, conversion, to),
+            Glsl::Key { descending } => vec![self.key(&rows[0], *descending, to)],
+            Glsl::Random { seed } => vec![self.random(*seed)],
             Glsl::Joined => rows.iter().flatten().map(|lane| self.convert(lane, to)).collect(),
             Glsl::Columns(columns) => columns.iter().map(|&column| rows[0][column].name.clone()).collect(),
             Glsl::Fround => {
@@ -66,7 +70,7 @@ impl Code<'_> {
     }
 
     /// The value of `template` in each lane.
-    fn each(&mut self, template: &str, conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> Vec<String> {
+    pub fn each(&mut self, template: &str, conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> Vec<String> {
         let lane = |lane| {
             let operands: Vec<_> = rows.iter().map(|row| padded(row, lane)).collect();
             let (names, element_type) = self.converted(&operands, conversion);
@@ -75,25 +79,17 @@ impl Code<'_> {
         (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(lane).collect()
     }
 
-    fn folded(&mut self, templates: [&str; 2], conversion: Conversion, rows: &[Vec<Lane>], to: ElementType) -> String {
+    pub fn folded(
+        &mut self,
+        templates: [&str; 2],
+        conversion: Conversion,
+        rows: &[Vec<Lane>],
+        to: ElementType,
+    ) -> String {
         let lanes = self.each(templates[0], conversion, rows, to).into_iter();
         lanes
             .reduce(|sum, next| self.element_value(to, filled(templates[1], &[sum, next], [to; 2])))
             .unwrap_or_default()
-    }
-
-    /// The row is scaled by a power of two, which changes no digit, so that its squares fit.
-    fn norm(&mut self, row: &[Lane]) -> String {
-        let lanes: Vec<_> = row.iter().map(|lane| self.convert(lane, F32)).collect();
-        let greatest =
-            lanes.iter().fold("0u".to_owned(), |most, lane| self.value(format!("max({most}, abs_f32({lane}))")));
-        let scale = |lane| Lane {
-            name: self.value(format!("multiply_f32({lane}, scale_down({greatest}))")),
-            format: Format::new(F32, 1),
-        };
-        let scaled: Vec<_> = lanes.into_iter().map(scale).collect();
-        let square = self.folded(["multiply_f32($0, $0)", "add_f32($0, $1)"], Conversion::None, &[scaled], F32);
-        self.value(format!("multiply_f32(sqrt_f32({square}), scale_up({greatest}))"))
     }
 
     /// One lane of each operand as a template sees it, and its `$T`.
@@ -192,6 +188,7 @@ impl Code<'_> {
 
 fn filled(template: &str, operands: &[String], [taken, result]: [ElementType; 2]) -> String {
     let typed = template.replace("$T", &taken.widened().to_string()).replace("$R", &result.widened().to_string());
+    let typed = typed.replace("$G", &format!("{}u", result.range().end()));
     operands.iter().enumerate().fold(typed, |text, (index, name)| text.replace(&format!("${index}"), name))
 }
 

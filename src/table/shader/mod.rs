@@ -5,6 +5,7 @@ mod code;
 mod convert;
 mod lanes;
 mod outputs;
+mod whole_rows;
 
 pub(super) use self::code::Bound;
 use self::code::Code;

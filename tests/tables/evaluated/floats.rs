@@ -99,6 +99,10 @@ fn arithmetic_and_roots_are_correctly_rounded() {
         check(gpu, &pairs, |x, y| x * y, |a, b| a * b, 0.0);
         check(gpu, &pairs, |x, y| x / y, |a, b| a / b, 0.0);
         check(gpu, &pairs, |x, _| x.sqrt(), |a, _| a.sqrt(), 0.0);
+        check(gpu, &pairs, |x, y| x % y, |a, b| a % b, 0.0);
+        check(gpu, &pairs, |x, _| x.floor(), |a, _| a.floor(), 0.0);
+        check(gpu, &pairs, |x, _| x.ceil(), |a, _| a.ceil(), 0.0);
+        check(gpu, &pairs, |x, _| x.round(), |a, _| a.round_ties_even(), 0.0);
     });
 }
 
@@ -111,6 +115,8 @@ fn functions_are_within_four_units_in_the_last_place() {
         check(gpu, &pairs, |x, _| x.tan(), |a, _| a.tan(), 4.0);
         check(gpu, &pairs, |x, _| x.exp(), |a, _| a.exp(), 4.0);
         check(gpu, &pairs, |x, _| x.log(), |a, _| a.ln(), 4.0);
+        check(gpu, &pairs, |x, _| x.tanh(), |a, _| a.tanh(), 4.0);
+        check(gpu, &Floats::new().pairs(|floats| [floats.any(), floats.any()]), |x, y| x.atan2(y), f64::atan2, 4.0);
     });
 }
 
@@ -145,6 +151,8 @@ fn a_norm_is_right_wherever_it_fits() {
             [first, if floats.0.bool() { floats.any() } else { first * floats.0.f32() }]
         });
         check(gpu, &pairs, |x, y| Table::interleave([x, y]).norm(), |a, b| (a * a + b * b).sqrt(), 2.0);
+        let first = |x, y| Table::interleave([x, y]).normalize().swizzle(&[0]);
+        check(gpu, &pairs, first, |a, b| a / (a * a + b * b).sqrt(), 4.0);
     });
 }
 

@@ -1,5 +1,7 @@
 //! The tests that compile GLSL.
 
+mod analysis;
+mod arrays;
 mod floats;
 mod fusion;
 mod graphs;
@@ -7,9 +9,11 @@ mod integers;
 mod layouts;
 mod lifetimes;
 mod model;
+mod model_rows;
 mod number;
 mod numbers;
 mod random;
+mod random_calls;
 
 use ashsift::Gpu;
 use ashsift::unstable::{DeviceKind, Tuning};

@@ -16,7 +16,7 @@ pub struct Model {
     pub rows: Vec<Vec<Number>>,
 }
 
-fn promoted(a: &Model, b: &Model) -> Option<ElementType> {
+pub fn promoted(a: &Model, b: &Model) -> Option<ElementType> {
     let (own, other) = (a.element_type, b.element_type);
     let holds = |wide, narrow| range(wide).0 <= range(narrow).0 && range(narrow).1 <= range(wide).1;
     match (a.is_truth, b.is_truth) {
@@ -28,7 +28,7 @@ fn promoted(a: &Model, b: &Model) -> Option<ElementType> {
     }
 }
 
-fn widened(element_type: ElementType) -> ElementType {
+pub fn widened(element_type: ElementType) -> ElementType {
     match element_type {
         U8 | U16 => U32,
         I8 | I16 => I32,
@@ -44,10 +44,11 @@ pub const ADD: Arithmetic = Arithmetic(|a, b| a + b, |a, b| a + b);
 pub const SUBTRACT: Arithmetic = Arithmetic(|a, b| a - b, |a, b| a - b);
 pub const MULTIPLY: Arithmetic = Arithmetic(i128::wrapping_mul, |a, b| a * b);
 pub const DIVIDE: Arithmetic = Arithmetic(|a, b| a.checked_div(b).unwrap_or(0), |a, b| a / b);
+pub const REMAINDER: Arithmetic = Arithmetic(|a, b| a.checked_rem(b).unwrap_or(a), |a, b| a % b);
 
 impl Arithmetic {
     /// An integer is not wrapped yet.
-    fn apply(self, a: Number, b: Number) -> Number {
+    pub fn apply(self, a: Number, b: Number) -> Number {
         match (a, b) {
             (Integer(a), Integer(b)) => Integer(self.0(a, b)),
             (Float(a), Float(b)) => Float(self.1(a as f32, b as f32).into()),
@@ -61,18 +62,18 @@ impl Model {
         Self { element_type, size: 1, constant: true, is_truth: false, rows: vec![vec![value.cast(element_type)]] }
     }
 
-    fn at(&self, row: usize, lane: usize) -> Number {
+    pub fn at(&self, row: usize, lane: usize) -> Number {
         let row = &self.rows[if self.constant { 0 } else { row }];
         row.get(if self.size == 1 { 0 } else { lane }).copied().unwrap_or(Integer(0).cast(self.element_type))
     }
 
-    fn build(operands: &[&Self], to: ElementType, size: usize, element: impl Fn(usize, usize) -> Number) -> Self {
+    pub fn build(operands: &[&Self], to: ElementType, size: usize, element: impl Fn(usize, usize) -> Number) -> Self {
         let len = operands.iter().find(|operand| !operand.constant).map(|operand| operand.rows.len());
         let rows = (0..len.unwrap_or(1)).map(|row| (0..size).map(|lane| element(row, lane).cast(to)).collect());
         Self { element_type: to, size, constant: len.is_none(), is_truth: false, rows: rows.collect() }
     }
 
-    fn moved(&self, operands: &[&Self], size: usize, element: impl Fn(usize, usize) -> Number) -> Self {
+    pub fn moved(&self, operands: &[&Self], size: usize, element: impl Fn(usize, usize) -> Number) -> Self {
         Self { is_truth: self.is_truth, ..Self::build(operands, self.element_type, size, element) }
     }
 
@@ -88,6 +89,56 @@ impl Model {
 
     pub fn extreme(&self, other: &Self, wanted: Ordering) -> Option<Self> {
         self.combined(other, |a, b| a.extreme(b, wanted))
+    }
+
+    /// `combine` also gets the type's width.
+    pub fn bitwise(&self, other: &Self, combine: fn(i128, i128, i128) -> i128) -> Option<Self> {
+        let bits = promoted(self, other).filter(|to| !is_float(*to))?.bytes() as i128 * 8;
+        self.combined(other, |a, b| Integer(combine(a.integer(), b.integer(), bits)))
+    }
+
+    pub fn clamp(&self, low: &Self, high: &Self) -> Option<Self> {
+        let (all, is_nan) = ([self, low, high], |value: Number| value.order(value).is_none());
+        let mut numbers = all.into_iter().filter(|own| !own.is_truth).map(|own| own.element_type);
+        let first = numbers.clone().find(|own| is_float(*own)).or(numbers.clone().next()).unwrap_or(U32);
+        let typed = |to| Self::scalar(to, Integer(0));
+        let to = numbers.try_fold(first, |to, own| promoted(&typed(to), &typed(own))).filter(|to| *to != F64)?;
+        Some(Self::build(&all, to, self.size.max(low.size).max(high.size), |row, lane| {
+            let [x, low, high] = all.map(|own| own.at(row, lane).cast(to));
+            let clamped = x.extreme(low, Ordering::Greater).extreme(high, Ordering::Less);
+            [x, low, high].into_iter().find(|own| is_nan(*own)).unwrap_or(clamped)
+        }))
+    }
+
+    /// Each element's bytes, as another type.
+    pub fn reread(&self, to: ElementType) -> Self {
+        Self::build(&[self], to, self.size, |row, lane| {
+            Number::all_in(&self.at(row, lane).bytes(self.element_type), to)[0]
+        })
+    }
+
+    /// As the integers that are stored.
+    pub fn quantize(&self, to: ElementType) -> Self {
+        let (least, greatest) = range(to);
+        let stored = |value: f64| Float((value.clamp(least.signum() as f64, 1.0) * greatest as f64).round());
+        Self::build(&[self], to, self.size, |row, lane| stored(self.at(row, lane).cast(F32).float()))
+    }
+
+    pub fn cross(&self, other: &Self) -> Option<Self> {
+        let to = widened(promoted(self, other)?);
+        let product =
+            |own: [usize; 3], theirs| self.cast(to).swizzle(&own).arithmetic(&other.cast(to).swizzle(theirs), MULTIPLY);
+        product([1, 2, 0], &[2, 0, 1])?.arithmetic(&product([2, 0, 1], &[1, 2, 0])?, SUBTRACT)
+    }
+
+    pub fn transform(&self, matrix: &Self) -> Self {
+        let (order, float) = (matrix.size.isqrt(), |value: Number| value.cast(F32).float() as f32);
+        let product = |row, lane| {
+            let factor = |at| if at < self.size { float(self.at(row, at)) } else { 1.0 };
+            (0..order).map(|at| float(matrix.at(row, at * order + lane)) * factor(at)).reduce(|a, b| a + b).unwrap()
+        };
+        let divisor = |row| if order == self.size { 1.0 } else { product(row, self.size) };
+        Self::build(&[self, matrix], F32, self.size, |row, lane| Float((product(row, lane) / divisor(row)).into()))
     }
 
     pub fn test(&self, other: &Self, holds: fn(Number, Number) -> bool) -> Self {
@@ -144,6 +195,11 @@ impl Model {
         let mut row = 0..;
         all.rows.retain(|_| mask.at(row.next().unwrap(), 0).is_true());
         Self { constant: false, ..all }
+    }
+
+    pub fn sums_exactly(&self) -> bool {
+        let is_small = |value: f64| !value.is_finite() || ((value * 16.0).fract() == 0.0 && value.abs() < 100.0);
+        self.rows.iter().flatten().all(|value| !matches!(value, Float(value) if !is_small(*value)))
     }
 
     /// Integers neither wrap nor fail. It is exact for floats only while no sum needs rounding.

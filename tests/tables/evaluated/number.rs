@@ -51,6 +51,17 @@ impl Number {
         }
     }
 
+    pub fn integer(self) -> i128 {
+        if let Integer(value) = self { value } else { panic!("{self:?} is a float") }
+    }
+
+    pub fn float(self) -> f64 {
+        match self {
+            Integer(value) => value as f64,
+            Float(value) => value,
+        }
+    }
+
     pub fn is_true(self) -> bool {
         self.order(Integer(0)) != Some(Ordering::Equal)
     }

@@ -1,4 +1,4 @@
-//! Seeded random expressions, against the model. They keep to steps whose results are exact.
+//! Seeded random expressions, against the model. `random_calls.rs` has more calls.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
@@ -14,22 +14,22 @@ use crate::support::{assert_same, effort, lowered, seed, with_gpu};
 const GARBAGE: u8 = 0xab;
 
 #[derive(Clone)]
-struct Pair {
-    table: Table,
-    model: Model,
+pub struct Pair {
+    pub table: Table,
+    pub model: Model,
 }
 
-struct Expression<'a> {
-    gpu: &'a Gpu,
-    random: Rng,
-    len: usize,
+pub struct Expression<'a> {
+    pub gpu: &'a Gpu,
+    pub random: Rng,
+    pub len: usize,
     pairs: Vec<Pair>,
     /// Masks are few, so that filtered tables meet others that they can be combined with.
     masks: Vec<Pair>,
 }
 
 /// Both, unless the call is ill-formed. Its types must be refused if the model refuses them.
-fn pair(table: Table, model: impl FnOnce() -> Option<Model>) -> Option<Pair> {
+pub fn pair(table: Table, model: impl FnOnce() -> Option<Model>) -> Option<Pair> {
     table.check().ok()?;
     Some(Pair { model: model().unwrap_or_else(|| panic!("{table} should be refused")), table })
 }
@@ -77,12 +77,12 @@ impl Expression<'_> {
     }
 
     /// Mostly a recent table, which makes expressions deep, and often gives a call the same one twice.
-    fn any(&mut self) -> Pair {
+    pub fn any(&mut self) -> Pair {
         let back = if self.random.bool() { 2 } else { self.pairs.len() };
         self.pairs[self.pairs.len() - 1 - self.random.usize(..back)].clone()
     }
 
-    fn column(&mut self) -> Pair {
+    pub fn column(&mut self) -> Pair {
         let pair = self.any();
         let column = [self.random.usize(..pair.model.size)];
         Pair { table: pair.table.swizzle(&column), model: pair.model.swizzle(&column) }
@@ -91,8 +91,7 @@ impl Expression<'_> {
     /// A random call, unless it is ill-formed or inexact.
     fn call(&mut self) -> Option<Pair> {
         let (Pair { table: x, model: a }, Pair { table: y, model: b }) = (self.any(), self.any());
-        let is_small = |value: f64| !value.is_finite() || ((value * 16.0).fract() == 0.0 && value.abs() < 100.0);
-        let sums_exactly = a.rows.iter().flatten().all(|value| !matches!(value, Float(value) if !is_small(*value)));
+        let sums_exactly = a.sums_exactly();
         match self.random.u8(..26) {
             0 | 1 => pair(&x + &y, || a.arithmetic(&b, ADD)),
             2 => pair(&x - &y, || a.arithmetic(&b, SUBTRACT)),
@@ -145,7 +144,7 @@ impl Expression<'_> {
     }
 
     /// The sums, if their type holds them. Otherwise they must fail.
-    fn fitting(&self, sums: Pair) -> Option<Pair> {
+    pub fn fitting(&self, sums: Pair) -> Option<Pair> {
         if sums.model.rows.iter().flatten().all(|sum| sum.cast(sums.model.element_type) == *sum) {
             return Some(sums);
         }
@@ -189,7 +188,10 @@ fn written(gpu: &Gpu, table: &Table, len: usize) -> Vec<Number> {
     Number::all_in(rows, format.element_type())
 }
 
-fn check(gpu: &Gpu, seed: u64) {
+/// Draws a call.
+type Calls = fn(&mut Expression) -> Option<Pair>;
+
+fn check(gpu: &Gpu, seed: u64, calls: Calls) {
     const CALLS: usize = 16;
 
     let len = [700, 0, 37, 1, 2500, 300][seed as usize % 6];
@@ -198,7 +200,7 @@ fn check(gpu: &Gpu, seed: u64) {
     while expression.pairs.len() < 4 + CALLS {
         // Devices differ in what they make of denormals, which no product of two others is.
         let is_tiny = |value: &Number| matches!(value, Float(value) if *value != 0.0 && value.abs() < 1e-15);
-        let next = expression.call().filter(|pair| !pair.model.rows.iter().flatten().any(is_tiny));
+        let next = calls(&mut expression).filter(|pair| !pair.model.rows.iter().flatten().any(is_tiny));
         expression.pairs.extend(next);
     }
     let (early, (last, others)) = (expression.any(), expression.pairs.split_last().unwrap());
@@ -221,15 +223,28 @@ fn seeds(first: u64, usual: u32) -> impl Iterator<Item = u64> {
     (first + (seed() << 32)..).take(effort(usual) as usize)
 }
 
+fn row_wise(expression: &mut Expression) -> Option<Pair> {
+    if expression.random.u8(..3) == 0 { expression.element_call() } else { expression.call() }
+}
+
+fn analysing(expression: &mut Expression) -> Option<Pair> {
+    if expression.random.bool() { expression.rows_call() } else { row_wise(expression) }
+}
+
 #[test]
 fn random_expressions_match_the_model() {
-    with_gpu(|gpu| seeds(0, 30).for_each(|seed| check(gpu, seed)));
+    with_gpu(|gpu| seeds(0, 30).for_each(|seed| check(gpu, seed, row_wise)));
+}
+
+#[test]
+fn random_analyses_match_the_model() {
+    with_gpu(|gpu| seeds(500_000, 24).for_each(|seed| check(gpu, seed, analysing)));
 }
 
 #[test]
 fn random_expressions_match_the_model_in_many_pieces_and_with_either_tuning() {
     super::with_each_tuning(|gpu| {
         let small = lowered(gpu, |capabilities| capabilities.with_group_count(1));
-        seeds(1_000_002, 6).for_each(|seed| check(&small, seed));
+        seeds(1_000_002, 6).for_each(|seed| check(&small, seed, [row_wise, analysing][seed as usize / 2 % 2]));
     });
 }
