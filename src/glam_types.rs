@@ -6,22 +6,28 @@ use crate::kernel::{Element, GlslType};
 use crate::table::{ElementType, Operand, Row};
 
 macro_rules! rows {
-    ($($element:ty: $($type:ty),*;)*) => {$($(
+    ($element:ty: $($type:ty),*) => {$(
         impl Row for $type {
             const ELEMENT_TYPE: ElementType = <$element>::ELEMENT_TYPE;
         }
-
-        impl From<$type> for Operand {
-            fn from(row: $type) -> Self {
-                bytemuck::cast_slice::<_, $element>(&[row]).into()
-            }
-        }
-    )*)*};
+    )*};
 }
 
-rows! {
-    f32: Vec2, Vec3, Vec4, Quat, Mat2, Mat3, Mat4;
-    f64: DVec2, DVec3, DVec4, DQuat, DMat2, DMat3, DMat4;
+macro_rules! vectors {
+    ($($element:ty: $($type:ty),*;)*) => {$(
+        rows!($element: $($type),*);
+
+        $(impl From<$type> for Operand {
+            fn from(vector: $type) -> Self {
+                vector.to_array().into()
+            }
+        })*
+    )*};
+}
+
+vectors! {
+    f32: Vec2, Vec3, Vec4;
+    f64: DVec2, DVec3, DVec4;
     u8: U8Vec2, U8Vec3, U8Vec4;
     i8: I8Vec2, I8Vec3, I8Vec4;
     u16: U16Vec2, U16Vec3, U16Vec4;
@@ -32,18 +38,28 @@ rows! {
     i64: I64Vec2, I64Vec3, I64Vec4;
 }
 
-/// These hold padding or lack a row, so they are no rows themselves.
-macro_rules! operands {
-    ($($type:ty => $plain:ty),*) => {$(
+rows!(f32: Quat, Mat2, Mat3, Mat4);
+rows!(f64: DQuat, DMat2, DMat3, DMat4);
+
+impl From<Vec3A> for Operand {
+    fn from(vector: Vec3A) -> Self {
+        vector.to_array().into()
+    }
+}
+
+macro_rules! matrices {
+    ($($type:ty => $convert:path),*) => {$(
+        /// For [`Table::transform`](crate::Table::transform).
         impl From<$type> for Operand {
             fn from(value: $type) -> Self {
-                <$plain>::from(value).into()
+                $convert(value).to_cols_array_2d().into()
             }
         }
     )*};
 }
 
-operands!(Vec3A => Vec3, Mat3A => Mat3, Affine2 => Mat3, Affine3 => Mat4, Affine3A => Mat4);
+matrices!(Mat2 => Mat2::from, Mat3 => Mat3::from, Mat3A => Mat3::from, Mat4 => Mat4::from, Quat => Mat3::from_quat);
+matrices!(Affine2 => Mat3::from, Affine3 => Mat4::from, Affine3A => Mat4::from);
 
 macro_rules! elements {
     ($($type:ty => $array:ty),*) => {$(

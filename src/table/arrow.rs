@@ -8,6 +8,7 @@ use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
 
 use super::construct::Source;
+use super::describe::blame_call;
 use super::element::ElementType::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use super::format::{Format, Row};
 use super::handle::Table;
@@ -59,6 +60,7 @@ impl Table {
     }
 
     /// Computes a table of size 1, as an array without nulls. `T` must have the table's element type.
+    /// A timestamp gets no time zone.
     pub fn to_arrow<T: ArrowPrimitiveType<Native: Row>>(&self, gpu: &Gpu) -> Result<PrimitiveArray<T>> {
         self.check_is_array()?;
         Ok(PrimitiveArray::new(self.to_vec::<T::Native>(gpu)?.into(), None))
@@ -72,6 +74,9 @@ impl Table {
     ) -> Result<PrimitiveArray<T>> {
         self.check_is_array().and(valid.ne(0).check_is_array())?;
         self.node()?.shape.format.check_made_of(Format::of::<T::Native>())?;
+        let (own, theirs) = (self.node()?, valid.node()?);
+        let culprit = |error| blame_call("to_nullable_arrow", &[own.clone(), theirs.clone()], None, error);
+        own.shape.rows.paired_with(theirs.shape.rows).map_err(culprit)?;
         // Both get the rows that they have together.
         let (values, valid) = (valid.select(self, self), self.select(valid.ne(0), valid.ne(0)).cast(U8));
         Self::evaluate_all(gpu, [&values, &valid])?;
@@ -122,7 +127,9 @@ fn element_type(of: &DataType) -> Result<ElementType> {
         }
         DataType::Float64 => F64,
         other => {
-            return Err(Error::invalid(format!("a table has no element for Arrow's {other}; cast the array first")));
+            return Err(Error::invalid(format!(
+                "a table has no element for Arrow's {other}; cast the array, or pass the values of a list"
+            )));
         }
     })
 }

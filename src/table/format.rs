@@ -89,7 +89,9 @@ impl Format {
         if part.element_type == self.element_type && part.size > 0 && self.size.is_multiple_of(part.size) {
             return Ok(());
         }
-        Err(Error::invalid(format!("the table's rows are {self}, which is not made of {part}")))
+        Err(Error::invalid(format!(
+            "the table's rows are {self}, which is not made of {part}; ask for that type, or cast the table"
+        )))
     }
 }
 

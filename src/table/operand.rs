@@ -12,7 +12,7 @@ use super::format::Format;
 use super::handle::Table;
 use super::node::{Content, HostRows, Node};
 use super::shape::{Rows, Shape};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What a call takes: a [`Table`], or a literal number or row of numbers.
 ///
@@ -40,9 +40,19 @@ pub struct Operand(Kind);
 enum Kind {
     Table(Table),
     Literal(Literal),
+    /// Only `transform` takes one, since any other call would pad a vector to its size.
+    Matrix(Literal),
 }
 
 impl Operand {
+    fn into_matrix(self) -> Self {
+        if let Kind::Literal(literal) = self.0 { Self(Kind::Matrix(literal)) } else { self }
+    }
+
+    pub(super) fn into_row(self) -> Self {
+        if let Kind::Matrix(literal) = self.0 { Self(Kind::Literal(literal)) } else { self }
+    }
+
     pub(super) fn literal(&self) -> Option<&Literal> {
         if let Kind::Literal(literal) = &self.0 { Some(literal) } else { None }
     }
@@ -89,6 +99,11 @@ pub(super) fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Nod
         match &operand.0 {
             Kind::Table(table) => tables.extend(Some(table.node()?.clone()).filter(|_| at >= first_promoted(rule))),
             Kind::Literal(literal) => integers.extend(literal.integers()),
+            Kind::Matrix(_) => {
+                let reason =
+                    format!("{} takes no matrix or rotation; to apply one to each row, call transform", rule.name);
+                return Err(Error::invalid(reason));
+            }
         }
     }
     let (all, may_cast) = (span_of(&integers), rule.takes.promotes_from().is_some());
@@ -104,7 +119,7 @@ pub(super) fn resolve(rule: &Rule, operands: Vec<Operand>) -> Result<Vec<Arc<Nod
             Table::call(Call::Cast(to), [table.into()]).node().cloned()
         }
         (Kind::Table(table), _) => table.node().cloned(),
-        (Kind::Literal(literal), _) => {
+        (Kind::Literal(literal) | Kind::Matrix(literal), _) => {
             let constant = rule.literals.type_of(&literal, &all, common).and_then(|to| constant(&literal, to));
             constant.map(Arc::new).map_err(|error| {
                 let beside = tables.first().map(|table| format!(", beside {}", describe::operand(table)));
@@ -139,7 +154,7 @@ impl From<Operand> for Table {
     fn from(operand: Operand) -> Self {
         match operand.0 {
             Kind::Table(table) => table,
-            Kind::Literal(literal) => Self::from_result(constant(&literal, F32)),
+            Kind::Literal(literal) | Kind::Matrix(literal) => Self::from_result(constant(&literal, F32)),
         }
     }
 }
@@ -158,10 +173,10 @@ macro_rules! literals {
             }
         }
 
-        /// A matrix, as its columns one after another.
+        /// A matrix for [`Table::transform`], as its columns.
         impl<const N: usize, const M: usize> From<[[$type; N]; M]> for Operand {
             fn from(columns: [[$type; N]; M]) -> Self {
-                columns.as_flattened().into()
+                Self::from(columns.as_flattened()).into_matrix()
             }
         }
 

@@ -1,6 +1,7 @@
 //! How many rows a table has, and of what.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::format::Format;
@@ -19,6 +20,8 @@ pub(super) struct Limit {
 pub(super) enum Origin {
     /// What the expression counts. For a filter it is the serial number of the mask.
     Counted(u64),
+    /// That of a concatenation, by a hash of its parts' lengths.
+    Joined(u64),
     /// The count of a graph's limited view.
     Word(Range),
 }
@@ -46,6 +49,11 @@ pub(super) fn next_serial() -> u64 {
 impl Limit {
     pub fn counted(serial: u64) -> Self {
         Self { origin: Origin::Counted(serial), part: None }
+    }
+
+    pub fn joined(parts: &[Rows]) -> Self {
+        let lengths: Vec<_> = parts.iter().map(|part| (part.len, part.limit)).collect();
+        Self { origin: Origin::Joined(BuildHasherDefault::<DefaultHasher>::new().hash_one(lengths)), part: None }
     }
 
     pub fn of_view(word: Range) -> Self {
@@ -81,6 +89,12 @@ impl Rows {
             (Some(limit), None) | (None, Some(limit)) if limit.word().is_some() => Some(limit),
             (Some(_), Some(_)) if self.word().and(other.word()).is_some() => {
                 return Err(Error::invalid("the operands are limited by different counts"));
+            }
+            (Some(one), Some(other)) if one.origin == other.origin => {
+                return Err(Error::invalid(
+                    "the operands are sliced differently, so the GPU may find their lengths to differ; \
+                     to shift rows, gather them by row_numbers() - 1",
+                ));
             }
             _ => {
                 let advice = one_row.unwrap_or(match self.limit.and(other.limit) {

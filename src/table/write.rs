@@ -132,7 +132,15 @@ impl Write {
     /// The rows that are written, and where they go.
     fn place(&self, format: Format, rows: Rows) -> Result<(Rows, Stored)> {
         let (layout, element_bytes) = (self.layout(format)?.len(rows.len as usize), self.target.bits / 8);
-        let room = layout.rows_in(0, u64::from(self.target.len()) * element_bytes)?;
+        let bytes = u64::from(self.target.len()) * element_bytes;
+        let room = layout.rows_in(0, bytes).map_err(|mut error| {
+            if let (Error::Invalid { reason, .. }, true) =
+                (&mut error, rows.limit.is_some() && bytes < layout.stride() * u64::from(rows.len))
+            {
+                *reason += "; it needs room for all rows that there may be, so slice the table to keep fewer";
+            }
+            error
+        })?;
         let rows = match limited(room, &layout, self.target.limit.map(Limit::of_view), element_bytes)? {
             Rows { limit: None, .. } => rows,
             Rows { .. } if rows.are_counted() => {

@@ -11,6 +11,8 @@ use crate::table::element::ElementType::{self, U32};
 use crate::table::format::Format;
 use crate::table::shape::{Limit, Rows, Shape, next_serial};
 
+pub(in crate::table) const IDS_OF_SIZE_1: &str = "the ids must have size 1, which is one column; an array literal is one row, so give several as Table::from(vec![..])";
+
 pub(in crate::table) struct Rule {
     pub name: &'static str,
     /// The arguments that are not tables, as text.
@@ -196,7 +198,7 @@ impl Length {
                 )?;
                 require(rows.len > 0, "there are no starts").and(Rows::exactly(count as u64))
             }
-            Self::Ids => require(operands[0].format.size == 1, "the ids must have size 1").map(|()| operands[0].rows),
+            Self::Ids => require(operands[0].format.size == 1, IDS_OF_SIZE_1).map(|()| operands[0].rows),
             Self::Masked => {
                 require(operands[1].format.size == 1, "the mask must have size 1")?;
                 let rows = paired()?;

@@ -1,10 +1,12 @@
 //! Histograms.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::sorting::comparable;
-use super::{composed, map, pass, words};
+use super::{composed, fused, map, pass, words};
 use crate::error::{Error, Result};
+use crate::table::calls::formula::{Check, Glsl};
 use crate::table::calls::typing::require;
 use crate::table::element::ElementType::{F32, I64, U32, U64};
 use crate::table::handle::Table;
@@ -48,7 +50,7 @@ impl Table {
         })
     }
 
-    /// The counts between `edges`, of which there is one more than bins. If they ever fall, the counts are unspecified.
+    /// The counts between `edges`, of which there is one more than bins. If they ever fall, the run fails.
     ///
     #[doc = example!(start)]
     /// let (ages, edges) = (Table::from(vec![3, 18, 40, 99]), Table::from(vec![0, 18, 65]));
@@ -58,7 +60,14 @@ impl Table {
         composed("histogram_by", &[self, edges], None, |of| {
             require(of[1].format.size == 1 && of[1].rows.len > 1, "the edges must be one column of two rows or more")?;
             require(of[1].rows.limit.is_none(), "the edges cannot have a GPU-side length")?;
-            self.counted_among(edges)
+            let numbers = edges.numbers();
+            let [lower, upper] = [&numbers, &(&numbers + 1)].map(|at| edges.gather(at));
+            // A kernel also looks at rows past the last.
+            let falls = numbers.lt(of[1].rows.len - 1) & !lower.le(upper);
+            let reason = "the edges of histogram_by must never fall, and none may be NaN";
+            let check = Check { fails: "$1 != 0u", explain: Arc::new(|_| reason.to_owned()) };
+            let to = of[1].format.value_type();
+            self.counted_among(&fused(Glsl::Checked("$0", check), &[&edges.values_as(to), &falls], to))
         })
     }
 
@@ -75,7 +84,7 @@ impl Table {
     }
 
     fn integer_histogram(&self, bins: usize, low: i128, high: i128) -> Result<Self> {
-        require(low < high, "the first end must be the lower")?;
+        require(low < high, "the first end must be below the second")?;
         let own = self.shape()?.format.element_type;
         if own.bits() <= 32 && own.widened().holds(&(low..=high)) {
             return self.widened().counted(bins, Some([low as u32, high as u32]), None);
@@ -89,7 +98,7 @@ impl Table {
     fn float_histogram(&self, bins: usize, low: f64, high: f64) -> Result<Self> {
         let is_f32 = self.shape()?.format.value_type() == F32;
         let [low, high] = [low, high].map(|end| if is_f32 { (end as f32).into() } else { end });
-        require((high - low).is_finite() && low < high, "the ends must be finite, and the first the lower")?;
+        require((high - low).is_finite() && low < high, "the ends must be finite, and the first below the second")?;
         if is_f32 {
             return self.values_as(F32).counted(bins, Some([low, high].map(|end| (end as f32).to_bits())), None);
         }

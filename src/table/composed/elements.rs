@@ -65,7 +65,7 @@ impl Table {
     /// assert_eq!(Table::constant([2, 3]).transform(turn_and_move).item::<[f32; 2]>(&gpu)?, [7.0, 22.0]);
     #[doc = example!(end)]
     pub fn transform(&self, matrix: impl Into<Operand>) -> Self {
-        let matrix = typed("transform", Call::Norm, vec![matrix.into()]).remove(0);
+        let matrix = typed("transform", Call::Norm, vec![matrix.into().into_row()]).remove(0);
         composed("transform", &[self, &matrix], None, |of| {
             Takes::Floats.conversion(of)?;
             of[0].rows.paired_with(of[1].rows)?;

@@ -7,11 +7,12 @@ use crate::bounds;
 use crate::error::Result;
 use crate::table::calls::Call;
 use crate::table::calls::inner::Inner;
+use crate::table::calls::rule::IDS_OF_SIZE_1;
 use crate::table::calls::typing::require;
 use crate::table::element::ElementType::U32;
 use crate::table::handle::Table;
 use crate::table::operand::Operand;
-use crate::table::shape::{Limit, Rows, next_serial};
+use crate::table::shape::{Limit, Rows};
 use crate::table::step::{Combine, Pass};
 
 macro_rules! scatters {
@@ -62,7 +63,10 @@ impl Table {
         composed("concat", &Vec::from_iter(&parts), None, |of| {
             require(!of.is_empty(), "there is nothing to join")?;
             require(of.iter().all(|own| own.format.size == of[0].format.size), "the row sizes differ")?;
-            let limit = of.iter().any(|own| own.rows.limit.is_some()).then(|| Limit::counted(next_serial()));
+            let limit = of
+                .iter()
+                .any(|own| own.rows.limit.is_some())
+                .then(|| Limit::joined(&Vec::from_iter(of.iter().map(|own| own.rows))));
             let rows = Rows { limit, ..Rows::exactly(of.iter().map(|own| u64::from(own.rows.len)).sum())? };
             let parts = alike(&parts)?;
             let like = parts.iter().find(|own| own.node().is_ok_and(|node| !node.is_truth)).unwrap_or(&parts[0]);
@@ -92,6 +96,18 @@ impl Table {
     #[doc = example!(end)]
     pub fn packed(&self) -> Self {
         composed("packed", &[self], None, |_| Ok(self.clone()))
+    }
+
+    /// The number of each row, as `u32`, also where only the GPU knows how many there are.
+    ///
+    #[doc = example!(start)]
+    /// let x = Table::from(vec![4, 1, 9]);
+    /// let large = x.filter(&x.gt(2));
+    /// let steps = (&large - large.gather(large.row_numbers() - 1)).slice(1..);
+    /// assert_eq!(steps.to_vec::<i32>(&gpu)?, [5]);
+    #[doc = example!(end)]
+    pub fn row_numbers(&self) -> Self {
+        composed("row_numbers", &[self], None, |_| Ok(self.numbers()))
     }
 
     /// The numbers of the rows in which this table, of size 1, is nonzero, as `u32`. They pair with what it [filters](Self::filter).
@@ -124,7 +140,7 @@ impl Table {
             (typed(name, Call::Gather, vec![ids]).remove(0), typed(name, Call::Interleave, vec![self.into(), values]));
         composed(name, &[self, &ids, &both[1]], None, |of| {
             let (size, own_size) = (of[0].format.size, of[2].format.size);
-            require(of[1].format.size == 1, "the ids must have size 1")?;
+            require(of[1].format.size == 1, IDS_OF_SIZE_1)?;
             require(own_size == size || own_size == 1, "the values must have the table's size, or size 1")?;
             let [target, values] = <[_; 2]>::try_from(alike(&both)?).expect("two went in");
             let values = if own_size == size { values } else { values.swizzle(&vec![0; size]) };

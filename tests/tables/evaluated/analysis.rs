@@ -163,6 +163,27 @@ fn wide_integers_fall_in_exact_bins() {
 }
 
 #[test]
+fn edges_that_fall_fail_the_run() {
+    with_gpu(|gpu| {
+        let counts = |edges: &[f32]| Table::constant(-2).histogram_by(&edges.into()).to_vec::<u32>(gpu);
+        assert_eq!(counts(&[-3.0, -3.0, -1.0]).unwrap(), [0, 1]);
+        for edges in [[-3.0, 0.0, -1.0], [-3.0, -1.0, f32::NAN]] {
+            assert_refused(counts(&edges), &["must never fall"]);
+        }
+    });
+}
+
+#[test]
+fn columns_that_are_filtered_and_joined_alike_combine() {
+    with_gpu(|gpu| {
+        let batches = [vec![5, 1, 4], vec![2, 9]].map(Table::from).map(|x| x.filter(&x.gt(2)));
+        let (values, keys) = (Table::concat(&batches), Table::concat(batches.iter().map(|x| x % 2)));
+        assert_eq!(values.group_by(&keys).sum().to_vec::<i32>(gpu).unwrap(), [4, 14]);
+        assert_refused((values + Table::concat(batches.iter().rev())).check(), &["not filtered by the same mask"]);
+    });
+}
+
+#[test]
 fn random_numbers_are_those_of_a_kernel() {
     with_gpu(|gpu| {
         let drawn = gpu.buffer::<f32>(5000).unwrap();

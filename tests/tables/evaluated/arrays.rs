@@ -3,7 +3,7 @@
 use arrow_array::types::{Float32Type, Float64Type, Int8Type, Int64Type, UInt32Type};
 use arrow_array::{Array, BooleanArray, Float64Array, Int8Array, StringArray, TimestampSecondArray};
 use ashsift::{Compact, Flags, Graph, Kernel, Program, Table};
-use glam::{Affine3A, IVec2, Mat3, Mat4, Quat, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, IVec2, Mat4, Quat, Vec3, Vec3A, Vec4};
 
 use crate::support::{assert_refused, with_gpu};
 
@@ -41,7 +41,10 @@ fn arrays_keep_their_types_or_are_refused() {
         assert_refused(Table::from_arrow(&StringArray::from(vec!["a"])), &["no element for Arrow's Utf8"]);
         assert_refused(doubles.to_arrow::<Float32Type>(gpu), &["f64, which is not made of f32"]);
         assert_refused(times.swizzle(&[0, 0]).to_arrow::<Int64Type>(gpu), &["has i64x2; swizzle"]);
-        assert_refused(times.to_nullable_arrow::<Int64Type>(gpu, &mask), &["lengths 3 and 2 differ"]);
+        assert_refused(
+            times.to_nullable_arrow::<Int64Type>(gpu, &mask),
+            &["to_nullable_arrow(i64[2], u32[3]): the lengths 2 and 3 differ"],
+        );
     });
 }
 
@@ -54,7 +57,7 @@ fn glams_types_are_rows_operands_parameters_and_elements() {
         let x = Table::from(vec![point]);
         for (table, want) in [
             (x.transform(pose), pose.transform_point3(point)),
-            (x.transform(Mat3::from_quat(turn)), turn * point),
+            (x.transform(turn), turn * point),
             (x.transform(lens), lens.project_point3(point)),
             (x.cross(Vec3A::X) + Vec3::ONE, point.cross(Vec3::X) + 1.0),
         ] {
