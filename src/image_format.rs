@@ -98,9 +98,14 @@ formats! {
 }
 
 impl ImageFormat {
+    /// The one with this `VkFormat`, if it has a name here.
+    pub fn from_vulkan(number: i32) -> Option<Self> {
+        Self::ALL.iter().map(|row| row.0).find(|format| format.traits().number == number)
+    }
+
     /// Any that has no name here is `AnyFloat`.
     pub(crate) fn of_number(number: i32) -> Self {
-        Self::ALL.iter().map(|row| row.0).find(|format| format.traits().number == number).unwrap_or(Self::AnyFloat)
+        Self::from_vulkan(number).unwrap_or(Self::AnyFloat)
     }
 
     pub(crate) fn is_depth(self) -> bool {

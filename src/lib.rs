@@ -29,7 +29,7 @@ pub use crate::features::Features;
 pub use crate::gpu::{Buffer, BufferOptions, Bundle, Gpu, HeadlessOptions, Image, Stats, ValidationLog};
 pub use crate::graph::{
     DispatchIndirectCommand, DrawCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Flags, Graph, ImageImport,
-    ImageInfo, ImageView, Import, Operation, Parameter, Readout, Use, View,
+    ImageInfo, ImageView, Import, Operation, Parameter, Readout, Untyped, UntypedResource, Use, View,
 };
 pub use crate::image_format::ImageFormat;
 pub use crate::kernel::{Element, GlslType, Kernel, Rgba8, Shape, SpirvKernel, WorkgroupKernel};

@@ -10,7 +10,7 @@ use super::descriptors::Pointing;
 use super::program::Compiled;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Storage};
-use crate::graph::{Resource, ResourceKind, Use, Via};
+use crate::graph::{Resource, ResourceKind, Untyped, Use, Via};
 use crate::overlap::{self, Claim, Overlap};
 use crate::plan::Home;
 use crate::usage::BufferUsage;
@@ -42,10 +42,11 @@ impl Span {
     }
 }
 
-/// What can be bound to an import of `T`: a `&Buffer<T>` or a [`raw::Span`](Span). The trait is sealed.
+/// What can be bound to an import of `T`: a `&Buffer<T>`, for [`Untyped`] a `&Buffer<u8>`, or a [`raw::Span`](Span). The trait is sealed.
 pub trait Bindable<T>: sealed::Sealed {}
 
 impl<T: Pod> Bindable<T> for &Buffer<T> {}
+impl Bindable<Untyped> for &Buffer<u8> {}
 impl<T: Pod> Bindable<T> for Span {}
 
 pub(super) mod sealed {

@@ -6,7 +6,7 @@ use super::Job;
 use super::resources::Resources;
 use crate::error::{Error, Result};
 use crate::gpu::transfer;
-use crate::graph::{Elements, Placement, Range, Readout, View};
+use crate::graph::{Elements, Placement, Range, Readout, View, check_value};
 use crate::messages::Messages;
 use crate::plan::Home;
 
@@ -17,14 +17,29 @@ impl Job {
     /// # Errors
     /// If the readout is another graph's, the job has never been run or recorded, or the run [failed](Self::status).
     pub fn get<T: Pod>(&mut self, readout: Readout<T>) -> Result<T> {
+        self.with_readout(readout, |bytes| {
+            check_value("readout", size_of::<T>(), bytes.len()).map(|()| bytemuck::pod_read_unaligned(bytes))
+        })
+    }
+
+    /// Like [`get`](Self::get), as bytes.
+    pub fn get_bytes<T>(&mut self, readout: Readout<T>) -> Result<Vec<u8>> {
+        self.with_readout(readout, |bytes| Ok(bytes.to_vec()))
+    }
+
+    fn with_readout<T, R>(&mut self, readout: Readout<T>, read: impl FnOnce(&[u8]) -> Result<R>) -> Result<R> {
         self.check_started()?;
         self.wait()?;
         let plan = self.resources.program.plan();
         match (plan.graph.find(readout.id), &self.resources.status) {
-            // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
-            (Some(_), Some(status)) => Ok(unsafe { status.read(plan.memory.place(readout.id.index).1) }),
-            _ => Err(Error::invalid("get was given a readout of another graph").at(plan.graph.name())),
+            (Some(own), Some(status)) => {
+                let (_, offset) = plan.memory.place(readout.id.index);
+                // SAFETY: the job's own submission has ended with a barrier to the host, and `record` makes a host promise the same.
+                unsafe { status.storage().with_mapped(offset, own.bytes as usize, |bytes| read(bytes)) }
+            }
+            _ => Err(Error::invalid("get was given a readout of another graph")),
         }
+        .map_err(|error| error.at(plan.graph.name()))
     }
 
     /// What the kernels printed in the last run, where they failed an assertion, and each array's first access out of range.
@@ -45,9 +60,20 @@ impl Job {
     /// Unless the graph came from [`Graph::debug`](crate::Graph::debug), the job has scratch of its own, and the `Gpu` has a
     /// queue. Also for a view of another graph, of a loop's body, or of a [`raw::Span`](crate::raw::Span).
     pub fn read<T: Pod>(&mut self, view: impl Into<View<T>>) -> Result<Vec<T>> {
+        let view = view.into();
+        check_value("view", size_of::<T>(), view.element_bytes())?;
+        self.read_as(&view.elements)
+    }
+
+    /// Like [`read`](Self::read), as bytes.
+    pub fn read_bytes<T: Pod>(&mut self, view: impl Into<View<T>>) -> Result<Vec<u8>> {
+        self.read_as(&view.into().elements)
+    }
+
+    fn read_as<T: Pod>(&mut self, view: &Elements) -> Result<Vec<T>> {
         self.finish_debugging("lets its transients overwrite each other")?;
         let resources = &self.resources;
-        resources.read(&view.into().elements).map_err(|error| error.at(resources.program.plan().graph.name()))
+        resources.read(view).map_err(|error| error.at(resources.program.plan().graph.name()))
     }
 
     fn finish_debugging(&mut self, otherwise: &str) -> Result<()> {
@@ -79,7 +105,9 @@ impl Resources {
         }
         let count = view.limit.map(|count| self.read::<u32>(&Elements::of(count, 4))).transpose()?;
         let view = view.part(0, count.map_or(view.len(), |count| count[0].min(view.len())));
-        let Ok(mut values) = bytemuck::try_zeroed_vec(view.len() as usize) else {
+        let Ok(mut values) =
+            bytemuck::try_zeroed_vec(view.len() as usize * (view.width() as usize * 4 / size_of::<T>()))
+        else {
             return Err(Error::OutOfMemory { reason: format!("host memory for {} elements", view.len()) });
         };
         let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut values);

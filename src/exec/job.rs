@@ -16,7 +16,7 @@ use super::scratch::SharedScratch;
 use super::timer::Timings;
 use crate::error::{Error, Result};
 use crate::gpu::Submitter;
-use crate::graph::{ImageImport, Import, Parameter};
+use crate::graph::{ImageImport, Import, Parameter, check_value};
 
 /// One use of a [`Program`] in flight, with its own descriptor sets, scratch and parameters.
 ///
@@ -93,13 +93,19 @@ impl Job {
     /// # Errors
     /// If the parameter is another graph's.
     pub fn set<T: Pod>(&mut self, parameter: Parameter<T>, value: &T) -> Result<&mut Self> {
+        self.set_bytes(parameter, bytemuck::bytes_of(value))
+    }
+
+    /// Like [`set`](Self::set), with exactly the bytes of one element.
+    pub fn set_bytes<T>(&mut self, parameter: Parameter<T>, value: &[u8]) -> Result<&mut Self> {
         let graph = &self.resources.program.plan().graph;
-        if graph.find(parameter.id).is_none() {
+        let Some(own) = graph.find(parameter.id) else {
             return Err(Error::invalid("set was given a parameter of another graph").at(graph.name()));
-        }
+        };
+        check_value(&own.name, value.len(), parameter.size).map_err(|error| error.at(graph.name()))?;
         self.finish(None)?;
         // SAFETY: the job's own submission has ended, and `record` makes a host promise the same.
-        if unsafe { self.resources.set(parameter.id.index, bytemuck::bytes_of(value)) } {
+        if unsafe { self.resources.set(parameter.id.index, value) } {
             self.submitter.as_mut().map_or(Ok(()), Submitter::forget)?;
         }
         Ok(self)

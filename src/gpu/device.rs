@@ -1,5 +1,6 @@
 //! The device's handles, and the one owner that each Vulkan object on it has.
 
+use std::any::Any;
 use std::ffi::CString;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -40,7 +41,8 @@ pub(crate) struct Device {
     pub counters: Counters,
     pub has_lent_allocator: bool,
     pub allocator: Box<dyn Allocator>,
-    /// Last, so that a headless device is destroyed after the allocator's memory is freed.
+    /// These are last, so that the device is destroyed after the allocator's memory is freed.
+    _kept: Vec<Box<dyn Any + Send + Sync>>,
     pub(super) owner: Option<Arc<OwnedDevice>>,
 }
 
@@ -110,6 +112,7 @@ impl Device {
             counters: Counters::default(),
             has_lent_allocator,
             allocator,
+            _kept: options.kept,
             owner: options.owner,
         })
     }

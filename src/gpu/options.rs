@@ -1,5 +1,6 @@
 //! What a host lends with its device, and what it can ask back.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -23,6 +24,7 @@ pub struct DeviceOptions {
     pub(super) poison_scratch: bool,
     #[cfg(feature = "unstable-tuning")]
     pub(super) inspector: Option<super::inspect::Inspector>,
+    pub(super) kept: Vec<Box<dyn Any + Send + Sync>>,
     /// Set when ashsift created the device itself.
     pub(super) owner: Option<Arc<OwnedDevice>>,
 }
@@ -48,6 +50,13 @@ impl DeviceOptions {
     /// starting at 4 MiB each.
     pub fn allocator(self, allocator: impl Allocator) -> Self {
         Self { allocator: Some(Box::new(allocator)), ..self }
+    }
+
+    /// Holds `owner` until the `Gpu` and all that was made from it are gone. If that owns your device, as an
+    /// `Arc` of a wrapper does, the device cannot be destroyed too early.
+    pub fn keep_alive(mut self, owner: impl Any + Send + Sync) -> Self {
+        self.kept.push(Box::new(owner));
+        self
     }
 
     /// Creates pipelines through `cache`, which must not have been created as externally

@@ -22,6 +22,7 @@ mod shader;
 mod staging;
 mod status;
 mod transfer;
+mod untyped;
 mod unwritten;
 mod uses;
 mod view;
@@ -54,6 +55,8 @@ pub(crate) use self::resource::{Clearing, Placement, Range, Resource, ResourceId
 pub(crate) use self::shader::{Access, Code, Glsl, ImageAccess, ImageSlot, Shader, Slot};
 pub(crate) use self::staging::{REACHED, Written};
 pub(crate) use self::status::{Explain, Log, STATUS_WORDS};
+pub(crate) use self::untyped::check_value;
+pub use self::untyped::{Untyped, UntypedResource};
 pub use self::uses::Use;
 pub use self::view::{Import, Parameter, View};
 use crate::capabilities::Capabilities;
@@ -215,8 +218,8 @@ impl Graph {
     /// Here and for the other resources, `T`'s size must be a multiple of 4 bytes, and `len` at
     /// most 2³² − 1. An import must also fit one buffer: for more, [concatenate](View::concat).
     pub fn import<T: Pod>(&mut self, name: &str, len: usize) -> Result<Import<T>> {
-        let id = self.add_typed::<T>(name, len, ResourceKind::import())?;
-        Ok(Import::new(id, len as u32))
+        let id = self.add_elements(name, size_of::<T>(), len, ResourceKind::import())?;
+        Ok(Import::new(id, size_of::<T>(), len as u32))
     }
 
     /// Declares `len` elements of scratch memory. Whatever a run reads before it has written it is zero.
@@ -225,7 +228,7 @@ impl Graph {
     /// after writes at arbitrary indices, or past a GPU-side count. Transients whose lifetimes
     /// don't overlap share memory.
     pub fn transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
-        self.transient_view(name, len, Clearing::WhereRead)
+        self.transient_view(name, size_of::<T>(), len, Clearing::WhereRead)
     }
 
     /// Declares a [transient](Self::transient) of `len` [packed](Flags::packed) flags.
@@ -240,26 +243,24 @@ impl Graph {
 
     /// Like [`transient`](Self::transient), but all of it is cleared in every run.
     pub fn zeroed_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
-        self.transient_view(name, len, Clearing::Always)
+        self.transient_view(name, size_of::<T>(), len, Clearing::Always)
     }
 
     /// Like [`transient`](Self::transient), but never cleared, for when you know that every element
     /// is written before it is read. Any other shows what the memory held before.
     pub fn uninitialized_transient<T: Pod>(&mut self, name: &str, len: usize) -> Result<View<T>> {
-        self.transient_view(name, len, Clearing::Never)
+        self.transient_view(name, size_of::<T>(), len, Clearing::Never)
     }
 
     /// Declares a read-only value that you [set](crate::Job::set) before a run.
     pub fn parameter<T: Pod>(&mut self, name: &str) -> Result<Parameter<T>> {
-        Ok(Parameter::new(self.add_typed::<T>(name, 1, ResourceKind::Parameter { initial: None })?))
+        self.untyped(size_of::<T>()).parameter(name)?.typed()
     }
 
     /// Declares read-only data that is the same in every run, such as a small look-up table.
     /// Each job keeps a copy in host-visible memory, so no queue is needed to upload it.
     pub fn constant<T: Pod>(&mut self, name: &str, values: &[T]) -> Result<View<T>> {
-        let initial = Some(bytemuck::cast_slice(values).into());
-        let id = self.add_typed::<T>(name, values.len(), ResourceKind::Parameter { initial })?;
-        Ok(View::whole(id, values.len() as u32))
+        self.untyped(size_of::<T>()).constant(name, bytemuck::cast_slice(values))?.cast()
     }
 
     /// Says how the buffer bound to `import` is used before the graph and after it, so that

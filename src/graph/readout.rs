@@ -45,8 +45,8 @@ impl Graph {
                     value.len()
                 )));
             }
-            let id = graph.add_typed::<T>("value", 1, ResourceKind::Readout)?;
-            graph.copy_checked(&value.elements, &View::<T>::whole(id, 1).elements)?;
+            let id = graph.add_elements("value", value.element_bytes(), 1, ResourceKind::Readout)?;
+            graph.copy_checked(&value.elements, &View::<T>::whole(id, value.element_bytes(), 1).elements)?;
             Ok(Readout { id, element: PhantomData })
         })
     }

@@ -194,18 +194,29 @@ impl Graph {
         self.when(false, |graph| graph.clear(&Elements::from_runs(32, []))).map(drop)
     }
 
-    pub(super) fn add_typed<T: Pod>(&mut self, name: &str, len: usize, kind: ResourceKind) -> Result<ResourceId> {
-        let size = self.element_size::<T>(name, len)?;
+    pub(super) fn add_elements(
+        &mut self,
+        name: &str,
+        size: usize,
+        len: usize,
+        kind: ResourceKind,
+    ) -> Result<ResourceId> {
+        let size = self.element_size(name, size, len)?;
         Ok(self.add_resource(name, u64::from(size) * len as u64, kind)?.resource)
     }
 
-    pub(super) fn transient_view<T: Pod>(&mut self, name: &str, len: usize, clearing: Clearing) -> Result<View<T>> {
-        let size = self.element_size::<T>(name, len)?;
+    pub(super) fn transient_view<T: Pod>(
+        &mut self,
+        name: &str,
+        size: usize,
+        len: usize,
+        clearing: Clearing,
+    ) -> Result<View<T>> {
+        let size = self.element_size(name, size, len)?;
         Ok(View::from_elements(self.transient_elements(name, size, len as u32, clearing)?))
     }
 
-    fn element_size<T>(&self, name: &str, len: usize) -> Result<u32> {
-        let size = size_of::<T>();
+    fn element_size(&self, name: &str, size: usize, len: usize) -> Result<u32> {
         let error = if size == 0 || !size.is_multiple_of(4) {
             Error::invalid(format!("{name:?} has elements of {size} bytes, which is not a positive multiple of 4"))
         } else if u32::try_from(len).is_err() {

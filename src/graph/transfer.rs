@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 
 use super::glsl::transfer::{copy, fill};
-use super::{Arguments, Elements, Extent, Graph, Piece, Range, Spread, Tiling, View};
+use super::{Arguments, Elements, Extent, Graph, Piece, Range, Spread, Tiling, View, check_value};
 use crate::error::{Error, Result};
 
 impl Graph {
@@ -24,12 +24,18 @@ impl Graph {
     /// # Ok::<(), ashsift::Error>(())
     /// ```
     pub fn fill<T: Pod>(&mut self, target: impl Into<View<T>>, value: T) -> Result<()> {
+        self.fill_bytes(target, bytemuck::bytes_of(&value))
+    }
+
+    /// Like [`fill`](Self::fill), with the bytes of one element.
+    pub fn fill_bytes<T: Pod>(&mut self, target: impl Into<View<T>>, value: &[u8]) -> Result<()> {
         let target = target.into().elements;
         self.scope("fill", |graph| {
+            check_value("target", value.len(), target.width() as usize * 4)?;
             let mut arguments = Arguments::new(graph);
             arguments.output("target", &target)?;
             let extent = arguments.finish()?;
-            graph.fill_elements(&target, extent, &bytemuck::pod_collect_to_vec(&[value]))
+            graph.fill_elements(&target, extent, &bytemuck::pod_collect_to_vec(value))
         })
     }
 
@@ -37,7 +43,10 @@ impl Graph {
     /// See [`fill`](Self::fill) for an example.
     pub fn copy<T: Pod>(&mut self, source: impl Into<View<T>>, target: impl Into<View<T>>) -> Result<()> {
         let (source, target) = (source.into().elements, target.into().elements);
-        self.scope("copy", |graph| graph.copy_checked(&source, &target))
+        self.scope("copy", |graph| {
+            source.check_fits(&target, ["source", "target"])?;
+            graph.copy_checked(&source, &target)
+        })
     }
 
     pub(crate) fn copy_checked(&mut self, source: &Elements, target: &Elements) -> Result<()> {

@@ -6,7 +6,7 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
-use super::{Elements, Range, ResourceId};
+use super::{Elements, Range, ResourceId, Untyped, check_value};
 use crate::error::{Error, Result};
 
 /// A packed sequence of `T` in a graph's resources. Every operation takes views.
@@ -32,25 +32,13 @@ pub struct View<T> {
 }
 
 impl<T: Pod> View<T> {
-    const BITS: u64 = size_of::<T>() as u64 * 8;
-
     pub(crate) fn from_elements(elements: Elements) -> Self {
-        debug_assert_eq!(elements.bits, Self::BITS);
+        debug_assert!(size_of::<T>() == 0 || elements.bits == size_of::<T>() as u64 * 8);
         Self { elements, element: PhantomData }
     }
 
-    pub(super) fn whole(resource: ResourceId, len: u32) -> Self {
-        Self::from_elements(Elements::from_runs(Self::BITS, [(resource, 0, len)]))
-    }
-
-    fn check_element_size() -> Result<()> {
-        if Self::BITS > 0 && Self::BITS.is_multiple_of(32) {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "a view cannot have elements of {} bytes, which is not a positive multiple of 4",
-            size_of::<T>()
-        )))
+    pub(super) fn whole(resource: ResourceId, size: usize, len: u32) -> Self {
+        Self::from_elements(Elements::from_runs(size as u64 * 8, [(resource, 0, len)]))
     }
 
     /// Joins views into one chunked view, without moving data. Parts may be empty.
@@ -58,9 +46,15 @@ impl<T: Pod> View<T> {
     /// # Errors
     /// If a part is limited, or there are more than 2³² − 1 elements.
     pub fn concat(parts: impl IntoIterator<Item = impl Into<Self>>) -> Result<Self> {
-        Self::check_element_size()?;
         let parts: Vec<_> = parts.into_iter().map(|part| part.into().elements).collect();
-        Elements::concat(Self::BITS, &parts).map(Self::from_elements)
+        let bits = parts.first().map_or_else(|| element_bits(size_of::<T>()), |first| Ok(first.bits))?;
+        parts.iter().try_for_each(|part| parts[0].check_fits(part, ["the first part", "a later one"]))?;
+        Elements::concat(bits, &parts).map(Self::from_elements)
+    }
+
+    /// The size of an element.
+    pub fn element_bytes(&self) -> usize {
+        (self.elements.bits / 8) as usize
     }
 
     /// The number of elements. For a limited view this is its capacity.
@@ -103,9 +97,22 @@ impl<T: Pod> View<T> {
     /// If `U`'s size is no multiple of 4 bytes, a chunk is no whole number of `U`, or the sizes
     /// differ and the view is limited.
     pub fn cast<U: Pod>(&self) -> Result<View<U>> {
-        View::<U>::check_element_size()?;
-        self.elements.recut(View::<U>::BITS).map(View::from_elements)
+        self.elements.recut(element_bits(size_of::<U>())?).map(View::from_elements)
     }
+
+    /// Like [`cast`](Self::cast), to elements of so many bytes.
+    pub fn untyped(&self, element_bytes: usize) -> Result<View<Untyped>> {
+        self.elements.recut(element_bits(element_bytes)?).map(View::from_elements)
+    }
+}
+
+fn element_bits(bytes: usize) -> Result<u64> {
+    if bytes > 0 && bytes.is_multiple_of(4) && u32::try_from(bytes).is_ok() {
+        return Ok(bytes as u64 * 8);
+    }
+    Err(Error::invalid(format!(
+        "a view cannot have elements of {bytes} bytes, which is not a positive multiple of 4 below 2³²"
+    )))
 }
 
 impl View<u32> {
@@ -140,18 +147,24 @@ impl<T> From<&View<T>> for View<T> {
 /// operations as a [`View`], and to [`Job::bind`](crate::Job::bind).
 pub struct Import<T> {
     pub(crate) id: ResourceId,
+    size: usize,
     len: u32,
     element: PhantomData<fn() -> T>,
 }
 
 impl<T: Pod> Import<T> {
-    pub(crate) fn new(id: ResourceId, len: u32) -> Self {
-        Self { id, len, element: PhantomData }
+    pub(crate) fn new(id: ResourceId, size: usize, len: u32) -> Self {
+        Self { id, size, len, element: PhantomData }
+    }
+
+    /// The same slot, for code that keeps imports of several types together.
+    pub fn untyped(self) -> Import<Untyped> {
+        Import::new(self.id, self.size, self.len)
     }
 
     /// All of it.
     pub fn view(self) -> View<T> {
-        View::whole(self.id, self.len)
+        View::whole(self.id, self.size, self.len)
     }
 
     /// See [`View::slice`].
@@ -169,17 +182,30 @@ impl<T: Pod> Import<T> {
 /// to operations as a read-only [`View`] of one element, and to [`Job::set`](crate::Job::set).
 pub struct Parameter<T> {
     pub(crate) id: ResourceId,
+    pub(crate) size: usize,
     element: PhantomData<fn() -> T>,
 }
 
 impl<T: Pod> Parameter<T> {
-    pub(super) fn new(id: ResourceId) -> Self {
-        Self { id, element: PhantomData }
+    pub(super) fn new(id: ResourceId, size: usize) -> Self {
+        Self { id, size, element: PhantomData }
+    }
+
+    /// The same parameter, for code that keeps those of several types together.
+    pub fn untyped(self) -> Parameter<Untyped> {
+        Parameter::new(self.id, self.size)
     }
 
     /// The value, as a view of one element.
     pub fn view(self) -> View<T> {
-        View::whole(self.id, 1)
+        View::whole(self.id, self.size, 1)
+    }
+}
+
+impl Parameter<Untyped> {
+    /// The same parameter as a `T`, which must have its size.
+    pub fn typed<T: Pod>(self) -> Result<Parameter<T>> {
+        check_value("the parameter", size_of::<T>(), self.size).map(|()| Parameter::new(self.id, self.size))
     }
 }
 

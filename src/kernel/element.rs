@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::graph::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand};
+use crate::graph::{DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand, Untyped};
 
 /// A type that a [`Kernel`](crate::Kernel) can read and write, of at most 1,024 bytes.
 ///
@@ -60,6 +60,11 @@ pub(super) struct Field {
 }
 
 impl GlslType {
+    /// What `[T; len]` is, given what `T` is.
+    pub fn array(of: GlslType, len: usize) -> Self {
+        Self(Type::Array(Box::new(of.0), len))
+    }
+
     /// A struct with the given fields, each as its name, its offset in bytes and its type.
     /// [`impl_element!`](crate::impl_element) writes this call for you.
     ///
@@ -138,7 +143,14 @@ words!(u32: U32, i32: I32, f32: F32, Rgba8: Rgba8);
 
 impl<T: Element, const N: usize> Element for [T; N] {
     fn glsl_type() -> GlslType {
-        GlslType(Type::Array(Box::new(T::glsl_type().0), N))
+        GlslType::array(T::glsl_type(), N)
+    }
+}
+
+/// A kernel must be [told](crate::Kernel::element_type) what it is.
+impl Element for Untyped {
+    fn glsl_type() -> GlslType {
+        GlslType::structure("Untyped", [])
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::argument::{Argument, ImageArgument, Mode, Reached, Role};
-use super::element::{Element, Type, Word};
+use super::element::{Element, GlslType, Type, Word};
 use super::includes::Resolver;
 use super::shape::Shape;
 use super::text;
@@ -69,6 +69,7 @@ pub struct Kernel {
     pub(super) arguments: Vec<Argument>,
     pub(super) images: Vec<ImageArgument>,
     pub(super) reached: Vec<Reached>,
+    pub(super) types: Vec<(String, GlslType)>,
     pub(super) channels: Vec<(String, usize)>,
     pub(super) shapes: Vec<(String, Shape)>,
 }
@@ -96,6 +97,7 @@ impl Kernel {
             arguments: Vec::new(),
             images: Vec::new(),
             reached: Vec::new(),
+            types: Vec::new(),
             channels: Vec::new(),
             shapes: Vec::new(),
         }
@@ -246,9 +248,19 @@ impl Kernel {
     /// compiles no GLSL unless a `case` label has a name in it. An integer can size an array, and must then be above 0. Give a literal
     /// its type: `3u32`, `0.5f32`.
     pub fn constant<T: Element>(self, name: &str, value: T) -> Self {
+        self.constant_bytes(name, T::glsl_type(), bytemuck::bytes_of(&value))
+    }
+
+    /// A [constant](Self::constant) whose type is known only at run time.
+    pub fn constant_bytes(self, name: &str, of: GlslType, value: &[u8]) -> Self {
         let no_view = Elements::from_runs(32, []);
-        let role = Role::Constant(bytemuck::pod_collect_to_vec(&[value]));
-        self.argument(name, role, T::glsl_type().0, size_of::<T>(), no_view)
+        self.argument(name, Role::Constant(bytemuck::pod_collect_to_vec(value)), of.0, value.len(), no_view)
+    }
+
+    /// Says what GLSL sees of each element of the view `name`, which is [`Untyped`](crate::Untyped).
+    pub fn element_type(mut self, name: &str, of: GlslType) -> Self {
+        self.types.push((name.to_owned(), of));
+        self
     }
 
     /// Gives each cell of the view `name` this many consecutive elements, from `index * channels`
@@ -302,7 +314,7 @@ impl Kernel {
     }
 
     fn view<T: Element>(self, name: &str, role: Role, view: View<T>) -> Self {
-        self.argument(name, role, T::glsl_type().0, size_of::<T>(), view.elements)
+        self.argument(name, role, T::glsl_type().0, view.element_bytes(), view.elements)
     }
 
     fn flags(self, name: &str, mode: Mode, flags: Flags) -> Self {

@@ -27,7 +27,7 @@ impl Operation for Kernel {
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        add(&with_includes(self)?, graph)
+        add(&Kernel { arguments: resolve::typed(self)?, ..with_includes(self)? }, graph)
     }
 }
 

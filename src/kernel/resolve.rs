@@ -2,13 +2,14 @@
 
 use super::argument::{Argument, Role, structs};
 use super::debug_calls;
+use super::element::Element;
 use super::grid::Kernel;
 use super::names::{self, Namespace};
 use super::shape::Sides;
 use super::{arrays, blocks, group_frame, images};
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
-use crate::graph::ImageAccess;
+use crate::graph::{ImageAccess, Untyped};
 
 /// The functions of GLSL that would win over an array's accessor for a signed index, with no error.
 const TAKE_AN_INT: [&str; 3] = ["abs", "sign", "intBitsToFloat"];
@@ -18,6 +19,24 @@ const TAKE_A_LEVEL: [&str; 2] = ["min", "max"];
 
 /// They are push constants, beside the grid's.
 const MAX_ADDRESSES: usize = 7;
+
+/// The kernel's arguments, with the types that the untyped ones were given.
+pub(super) fn typed(kernel: &Kernel) -> Result<Vec<Argument>> {
+    let (mut arguments, untyped) = (kernel.arguments.clone(), Untyped::glsl_type().0);
+    for (argument, of) in options("a type", &kernel.types, &arguments)? {
+        let Argument { name, of: own, .. } = &mut arguments[argument];
+        if *own != untyped {
+            return Err(Error::invalid(format!("{name:?} is given a type, but is no untyped view")));
+        }
+        *own = of.0;
+    }
+    match arguments.iter().find(|own| own.of == untyped) {
+        Some(own) => {
+            Err(Error::invalid(format!("{:?} is untyped; say what GLSL sees of it with element_type", own.name)))
+        }
+        None => Ok(arguments),
+    }
+}
 
 /// The kernel's arguments with their channels and shapes, and each view cut to what is used of it.
 pub(super) fn arguments(kernel: &Kernel, grid: Sides, capabilities: &Capabilities) -> Result<Vec<Argument>> {
@@ -93,7 +112,7 @@ fn check_names(kernel: &Kernel) -> Result<()> {
 }
 
 /// Finds the argument that each option names.
-fn options<T: Copy>(what: &str, options: &[(String, T)], arguments: &[Argument]) -> Result<Vec<(usize, T)>> {
+fn options<T: Clone>(what: &str, options: &[(String, T)], arguments: &[Argument]) -> Result<Vec<(usize, T)>> {
     let mut found: Vec<(usize, T)> = Vec::new();
     for (name, value) in options {
         let Some(index) = arguments.iter().position(|argument| argument.name == *name) else {
@@ -102,7 +121,7 @@ fn options<T: Copy>(what: &str, options: &[(String, T)], arguments: &[Argument])
         if found.iter().any(|earlier| earlier.0 == index) {
             return Err(Error::invalid(format!("{name:?} is given {what} twice")));
         }
-        found.push((index, *value));
+        found.push((index, value.clone()));
     }
     Ok(found)
 }

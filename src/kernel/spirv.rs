@@ -205,10 +205,14 @@ impl SpirvKernel {
     /// The push constants from offset 0 on, which are the same in every run. Addresses and parameters go on top of them.
     pub fn push_constants<T: Pod>(self, values: &T) -> Self {
         Self {
-            push: bytemuck::bytes_of(values).to_vec(),
             pushes_a_double: TypeId::of::<T>() == TypeId::of::<f64>(),
-            ..self
+            ..self.push_bytes(bytemuck::bytes_of(values))
         }
+    }
+
+    /// The same, as bytes.
+    pub fn push_bytes(self, bytes: &[u8]) -> Self {
+        Self { push: bytes.to_vec(), pushes_a_double: false, ..self }
     }
 
     /// Puts a parameter at byte `offset` of the push constants. Each recording keeps the value that was last

@@ -4,7 +4,7 @@ use std::io;
 
 use bytemuck::Pod;
 
-use super::element::Element;
+use super::element::{Element, GlslType};
 use super::grid::{Kernel, Workgroup};
 use super::shape::Shape;
 use crate::error::Result;
@@ -103,6 +103,8 @@ impl WorkgroupKernel {
         also_writes<T: Pod>(view: impl Into<View<T>>);
         parameter<T: Element>(name: &str, value: impl Into<View<T>>);
         constant<T: Element>(name: &str, value: T);
+        constant_bytes(name: &str, of: GlslType, value: &[u8]);
+        element_type(name: &str, of: GlslType);
         channels(name: &str, channels: usize);
         shape(name: &str, shape: impl Into<Shape>);
     }

@@ -19,7 +19,9 @@ pub(super) fn names_of(columns: &[Column], operation: &str) -> Result<Vec<(Strin
         let suffix = if index == 0 { String::new() } else { format!(" of column {}", index + 1) };
         let input = format!("input{suffix}");
         check_size(&input, &column.output, operation)?;
-        Ok((input, format!("{}{suffix}", if column.input.is_some() { "output" } else { "indices" })))
+        let output = format!("{}{suffix}", if column.input.is_some() { "output" } else { "indices" });
+        column.input.iter().try_for_each(|own| own.check_fits(&column.output, [&input, &output]))?;
+        Ok((input, output))
     };
     columns.iter().enumerate().map(name).collect()
 }

@@ -48,6 +48,7 @@ impl Operation for Gather {
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
         check_size("source", &self.source, "Gather")?;
+        self.source.check_fits(&self.output, ["source", "output"])?;
         let mut arguments = Arguments::new(graph);
         arguments.input("indices", &self.indices)?;
         arguments.output("output", &self.output)?;

@@ -142,6 +142,7 @@ impl Operation for Scatter {
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
         check_size("values", &self.values, "Scatter")?;
+        self.values.check_fits(&self.target, ["values", "target"])?;
         graph.check_reach("target", &self.target)?;
         let mut arguments = Arguments::new(graph);
         arguments.input("values", &self.values)?;
