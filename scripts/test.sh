@@ -10,4 +10,4 @@ if ! command -v cargo >/dev/null; then
     exit 1
 fi
 scripts/setup.sh --validation
-exec cargo test --workspace --config "target.'cfg(target_os = \"linux\")'.runner = 'scripts/spread-tests.sh'" "$@"
+exec cargo test-library --config "target.'cfg(target_os = \"linux\")'.runner = 'scripts/spread-tests.sh'" "$@"
