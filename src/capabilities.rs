@@ -168,6 +168,7 @@ impl Capabilities {
     pub(crate) fn for_bundles(mut self) -> Self {
         let (grid, floor) = (&mut self.tuning.grid, Self::floor());
         (grid.threads, grid.shared_bytes) = (grid.threads.min(floor.invocations), floor.shared_bytes);
+        self.tuning.select.threads = self.tuning.select.threads.min(floor.invocations);
         self
     }
 

@@ -23,8 +23,8 @@ const LEAVES: [&str; 12] = [
 /// Each layer, and the other layers and crates that it may use.
 const LAYERS: [(&str, &[&str]); 8] = [
     ("graph", &[]),
-    ("ops", &["graph"]),
     ("kernel", &["graph"]),
+    ("ops", &["graph", "kernel"]),
     ("plan", &["graph"]),
     ("gpu", &["graph", "ash", "gpu_allocator", "shaderc"]),
     ("exec", &["graph", "plan", "gpu", "ash"]),

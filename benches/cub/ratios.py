@@ -27,6 +27,7 @@ RIVALS: dict[str, tuple[str, str]] = {
     "partition": ("partition", "Partition::Flagged"),
     "arg_min": ("arg_min", "ArgMin"),
     "table_filter": ("table_filter", "Select::If"),
+    "frame": ("frame", "Select::If, two sorts"),
 }
 
 Times = dict[tuple[str, int], float]

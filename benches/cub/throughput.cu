@@ -15,6 +15,7 @@
 #include <numeric>
 #include <sstream>
 #include <string>
+#include <thrust/iterator/zip_iterator.h>
 #include <vector>
 
 using Word = uint32_t;
@@ -212,6 +213,7 @@ static void add_cases(std::vector<Case>& cases, const Inputs& in, int len) {
         [=] { return is_selection(out, count, host, len, [=](int i) { return BelowHalf{}(host[i]); }); }});
 }
 
+#include "frame.cuh"
 #include "grouping.cuh"
 #include "sorts.cuh"
 
@@ -279,6 +281,7 @@ int main(int argc, char** argv) {
         add_cases(cases, inputs, len);
         add_sorts(cases, inputs, len);
         add_grouping(cases, inputs, len);
+        add_frames(cases, inputs, len);
     }
     for (Case& timed : cases) {
         CHECK(timed.run(nullptr, timed.scratch_bytes, stream));

@@ -3,6 +3,8 @@
 
 mod case;
 mod data;
+#[cfg(feature = "shaderc")]
+mod frame;
 mod grids;
 mod grouping;
 #[cfg(feature = "shaderc")]
@@ -70,11 +72,13 @@ const DEFAULT_OPS: &[&str] = &[
     "table_filter",
     #[cfg(feature = "shaderc")]
     "table_sine",
+    #[cfg(feature = "shaderc")]
+    "frame",
 ];
 
 fn find(name: &str) -> Option<Build> {
     #[cfg(feature = "shaderc")]
-    if let Some(build) = images::find(name) {
+    if let Some(build) = images::find(name).or_else(|| frame::find(name)) {
         return Some(build);
     }
     [primitives::find, sorts::find, grouping::find, grids::find, tables::find].into_iter().find_map(|find| find(name))

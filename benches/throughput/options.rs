@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use ashsift::Gpu;
+use ashsift::unstable::{DeviceKind, Tuning};
 
 const HELP: &str = "\
 Usage: cargo bench --bench throughput -- [OPTIONS]
@@ -17,13 +18,15 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
                   sort_limited, which has 1% of its keys live, sort_segmented_20, _1000 and _mixed,
                   top_k, top_k_equal, histogram_million, run_lengths_distinct, partition_256, key_ranges,
                   scatter_last, a grouping operation's NAME_skewed, grid_vec3, grid_vec4, grid_flags,
-                  image_rgba32f, image_rgba32f_by_hand, table_sine_far and table_sum.
+                  image_rgba32f, image_rgba32f_by_hand, table_sine_far, table_sum, filter_1, _3 and _8, which keep half
+                  of the elements of so many words by a predicate, and table_sort_by,
+                  table_group_sum and table_group_sum_u32, each also as NAME_by_hand.
                   NAME/odd has an odd length and starts 4 bytes past an aligned address.
                   NAME/chunked has 64 uneven chunks.
   --sizes 16,20.5 Base-2 logarithms of the number of elements. By default, what suits the device.
   --json FILE     Also write the results as an array of {op, n, median_us, bytes}.
   --tune A=1,B=2  Also time with these settings of src/tuning/table.rs changed, such as
-                  board.polls=0. May be repeated.
+                  board.polls=0, or with the column `desktop` or `other`. May be repeated.
   --unverified    Don't check the results, which makes a wide sweep of --tune quicker.
 
 ASHSIFT_DEVICE chooses the device. The default operations are:";
@@ -83,7 +86,11 @@ impl Options {
     pub fn variants(&self, gpu: &Gpu) -> Result<Vec<(String, Gpu)>> {
         let mut variants = vec![(String::new(), gpu.clone())];
         for changes in &self.tunings {
-            let tuning = gpu.capabilities().fitted_tuning().with(changes)?;
+            let tuning = match changes.as_str() {
+                "desktop" => Tuning::of(DeviceKind::Desktop),
+                "other" => Tuning::of(DeviceKind::Other),
+                _ => gpu.capabilities().fitted_tuning().with(changes)?,
+            };
             variants.push((format!(" {changes}"), gpu.with_capabilities(gpu.capabilities().with_tuning(tuning))?));
         }
         Ok(variants)

@@ -42,10 +42,9 @@ void move_rows(Staged staged, uint first, uint target) {
     for (uint at = thread; at < count; at += THREADS) WORD(OUTPUT, target + staged.row_ranks[first] + at) = pool[at];
 }
 
-// For a tile of single words that all land. It is loaded whole.
-void move_staged(Tile tile, Mask mask, uint target) {
-    Staged staged;
-    if (WIDTH != 0u) load_INPUT(tile, 0u, staged.quads);
+// For a tile of single words that all land. It is loaded whole, and with DIRECT already is.
+void move_staged(Tile tile, Mask mask, uint target, Staged staged) {
+    if (WIDTH != 0u && !DIRECT) load_INPUT(tile, 0u, staged.quads);
     barrier();
     put_pair(thread, mask.bits, mask.rank);
     barrier();
@@ -125,18 +124,27 @@ void move_listed(Tile tile, uint bits, uint rank, Landing landing) {
 }
 
 void main() {
-    Tile tile = this_tile();
-    if (!sign_in(tile)) return;
-
+    uint group = sign_in();
+    Tile tile = tile_of(this_piece(), group);
+    if (is_dead(tile)) {
+        sign_out();
+        return;
+    }
     uint start = start_position();
-    Mask mask = read_mask(tile);
-    place(tile, mask);
+    Mask mask;
+    Staged staged;
+    [[dont_unroll]] do {
+        tile = tile_of(this_piece(), group);
+        mask = read_mask(tile);
+        // These loads are under way while the workgroup waits for the others.
+        if (DIRECT && WIDTH == 1u && mask.count > SPARSE) load_INPUT(tile, 0u, staged.quads);
+    } while (!place(group, mask));
     if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, mask.before + mask.count);
 
     Landing landing = landing_of(start, mask.before, mask.count);
     if (landing.count == 0u) return;
     if (WORDS == 1u && landing.count == mask.count && mask.count > SPARSE) {
-        move_staged(tile, mask, landing.target);
+        move_staged(tile, mask, landing.target, staged);
     } else {
         move_listed(tile, mask.bits, mask.rank, landing);
     }

@@ -31,21 +31,27 @@ void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
 }
 
 void main() {
-    Tile tile = this_tile();
-    if (!sign_in(tile)) return;
-
-    uint start = IS_BOUND(START) ? WORD(START, 0u) : 0u;
-    Mask mask = read_mask(tile);
-    uint first = tile.start + thread * THREAD_ELEMENTS;
-    uint end = min(first + THREAD_ELEMENTS, tile.start + tile.len);
-    if (mask.wide) {
-        uint owned = 0u;
-        for (uint at = first; at < end; at++) owned += WORD(FLAG_WORDS, at);
-        Scanned owners = workgroup_scan_values(owned, 0u);
-        mask.rank = owners.before.value;
-        mask.count = owners.total.value;
+    uint group = sign_in();
+    Tile tile = tile_of(this_piece(), group);
+    if (is_dead(tile)) {
+        sign_out();
+        return;
     }
-    place(tile, mask);
+    uint start = IS_BOUND(START) ? WORD(START, 0u) : 0u, first, end;
+    Mask mask;
+    [[dont_unroll]] do {
+        tile = tile_of(this_piece(), group);
+        mask = read_mask(tile);
+        first = tile.start + thread * THREAD_ELEMENTS;
+        end = min(first + THREAD_ELEMENTS, tile.start + tile.len);
+        if (mask.wide) {
+            uint owned = 0u;
+            for (uint at = first; at < end; at++) owned += WORD(FLAG_WORDS, at);
+            Scanned owners = workgroup_scan_values(owned, 0u);
+            mask.rank = owners.before.value;
+            mask.count = owners.total.value;
+        }
+    } while (!place(group, mask));
     if (tile.last && thread == 0u && IS_BOUND(TOTAL)) WORD(TOTAL, 0u) = start + mask.before + mask.count;
 
     uint offset = start + mask.before + mask.rank;

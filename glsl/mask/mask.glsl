@@ -5,31 +5,11 @@
 #include "mask/flags.glsl"
 #include "prefix/before.glsl"
 
-// This thread's share of the flags before the tile, read again from the flags themselves.
-uint recount(Tile tile) {
-    uint count = 0u;
-    if (PACKED) {
-        for (uint first = thread * 32u; first < tile.start; first += TILE) {
-            count += bitCount(packed_flags(first, tile.start));
-        }
-        return count;
-    }
-    for (uint index = 0u; index < tile.index; index++) {
-        uvec4 quads[ROWS];
-        load_FLAGS(Tile(index, index * TILE, TILE, false), 0u, quads);
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-            uvec4 quad = SUMMED ? quads[row] : min(quads[row], 1u);
-            count += quad.x + quad.y + quad.z + quad.w;
-        }
-    }
-    return count;
-}
-
 struct Mask {
     uint bits;   // of the elements that this thread owns
     uint rank;   // the count before those, within the tile
     uint count;  // of the tile
-    uint before; // the count of all earlier tiles, once `place` has been called
+    uint before; // the count of all earlier tiles, once `place` has returned true
     bool wide;   // the tile has a flag above 1, so the counts of its bits are too low
 };
 
@@ -44,12 +24,12 @@ Mask read_mask(Tile tile) {
     return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, wide);
 }
 
-void place(Tile tile, inout Mask mask) {
-    if (!DIRECT) return;
-    post(Sum(mask.count, false));
+// `exchange` for a mask.
+bool place(inout uint group, inout Mask mask) {
     Sum before;
-    if (!collect(before)) before = workgroup_total(Sum(recount(tile), false));
-    mask.before = before.value;
+    bool is_done = exchange(group, Sum(mask.count, false), true, before);
+    if (DIRECT) mask.before = before.value;
+    return is_done;
 }
 
 #endif

@@ -8,19 +8,19 @@
 
 void main() {
     Piece piece = this_piece();
-    uint first = gl_WorkGroupID.x * (pc.group_items / TILE);
-    if (!sign_in(tile_of(piece, first))) return;
-
-    uint tiles = div_ceil(piece.len, TILE), end = min(first + pc.group_items / TILE, tiles);
-    Sum total = workgroup_total(share_of_tiles(piece, first, end));
-    if (has_board()) {
-        post(total);
-        if (end < tiles) return;
-        Sum before;
-        if (!collect(before)) before = workgroup_total(share_of_tiles(piece, 0u, first));
-        total = join(before, total);
+    uint group = sign_in(), each = pc.group_items / TILE, tiles = div_ceil(piece.len, TILE);
+    if (is_dead(tile_of(piece, group * each))) {
+        sign_out();
+        return;
     }
-    if (thread != 0u) return;
+    bool is_last = (group + 1u) * each >= tiles;
+    Sum total, before;
+    [[dont_unroll]] do {
+        total = workgroup_total(share_of_tiles(piece, group * each, min((group + 1u) * each, tiles)));
+    } while (!exchange(group, total, is_last, before));
+    if (thread != 0u || (has_board() && !is_last)) return;
+
+    total = join(before, total);
     if (IS_BOUND(TOTAL)) {
         WORD(TOTAL, 0u) = decode(unless_empty(total.value, EMPTY));
     } else {

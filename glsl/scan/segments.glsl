@@ -60,19 +60,6 @@ Sum share_of_tail(Tile tile) {
     return Sum(encode(WORD(INPUT, at)), flag != 0u);
 }
 
-// The sum of a whole tile, for a workgroup that holds another. It is a plain loop, so that it takes
-// no registers from the usual path. Every thread of the workgroup must call this.
-Sum sum_other_tile(uint index) {
-    uint first = index * TILE + thread * THREAD_ELEMENTS;
-    uint starts = SEGMENTED && PACKED ? packed_flags(first, first + THREAD_ELEMENTS) : 0u;
-    uint sum = IDENTITY;
-    [[dont_unroll]] for (uint i = 0u; i < THREAD_ELEMENTS; i++) {
-        if (SEGMENTED && !PACKED) starts |= min(WORD(FLAGS, first + i), 1u) << i;
-        sum = combine((starts >> i & 1u) != 0u ? IDENTITY : sum, encode(WORD(INPUT, first + i)));
-    }
-    return workgroup_total(Sum(sum, starts != 0u));
-}
-
 // share_of_tiles, with segments. Every thread of the workgroup must call this.
 Sum share_of_segments(Piece piece, uint first, uint end) {
     if (!SEGMENTED) return share_of_tiles(piece, first, end);

@@ -6,6 +6,7 @@ mod descriptors;
 mod images;
 mod inspect;
 mod job;
+mod pipelines;
 mod program;
 mod raw;
 mod record;

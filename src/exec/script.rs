@@ -1,12 +1,12 @@
 //! A plan in the form that is fastest to record: flat lists, with every look-up done.
 
-use std::collections::HashMap;
 use std::ffi::CString;
 use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
 
+use super::pipelines;
 use super::raw::{Commands, Record};
 use super::rounds::Rounds;
 use super::scratch::SHADER_USES;
@@ -140,20 +140,7 @@ pub(super) struct ImageDescriptor {
 impl Script {
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
         let graph = &plan.graph;
-        // Nodes share their shaders, so the address spares hashing the code again.
-        let mut known: HashMap<*const Shader, Arc<Pipeline>> = HashMap::new();
-        let mut pipeline = |shader: &Arc<Shader>, label: &str| -> Result<Arc<Pipeline>> {
-            if let Some(pipeline) = known.get(&Arc::as_ptr(shader)) {
-                return Ok(pipeline.clone());
-            }
-            let fitting = |own: Arc<Pipeline>| graph.capabilities().check_shared_bytes(own.shared_bytes).map(|()| own);
-            let pipeline = gpu
-                .pipeline(shader, label)
-                .and_then(fitting)
-                .map_err(|error| error.at(&format!("{}/{label}", graph.name())))?;
-            known.insert(Arc::as_ptr(shader), pipeline.clone());
-            Ok(pipeline)
-        };
+        let pipelines = pipelines::of(gpu, graph)?;
         let mut script = Self {
             passes: Vec::new(),
             calls: Vec::new(),
@@ -179,7 +166,7 @@ impl Script {
             for node in batch.nodes.iter().map(|&node| &graph.nodes[node]) {
                 let work = match &node.command {
                     Command::Shader(Dispatches { shader, dispatches }) => {
-                        let (pipeline, first) = (pipeline(shader, &node.label)?, script.calls.len());
+                        let (pipeline, first) = (pipelines[&Arc::as_ptr(shader)].clone(), script.calls.len());
                         dispatches.iter().for_each(|dispatch| script.add_call(plan, shader, &pipeline, dispatch));
                         Work::Shader { pipeline, calls: first..script.calls.len() }
                     }
@@ -194,9 +181,6 @@ impl Script {
                 let label = gpu.device.label(&node.label).filter(|_| !matches!(node.command, Command::Mark(_)));
                 script.passes.push(Pass { barrier, work, label });
             }
-        }
-        for (label, shader) in &graph.shaders {
-            pipeline(shader, label)?;
         }
         script.descriptors.sort_by_key(|descriptor| descriptor.home);
         Ok(script)

@@ -168,7 +168,7 @@ fn kinds_of_device() -> [Capabilities; 3] {
         ..floor
     };
     [
-        Capabilities { cuts_loops: false, ..large },
+        Capabilities { cuts_loops: false, tuning: Tuning::of(DeviceKind::Desktop), ..large },
         Capabilities { tuning: Tuning::of(DeviceKind::Software), ..large },
         large,
     ]

@@ -28,6 +28,10 @@ impl<K: Clone + Eq + Hash, V: Clone, const CAPACITY: usize> Cache<K, V, CAPACITY
         lock(&self.entries).by_key.len()
     }
 
+    pub fn has(&self, key: &K) -> bool {
+        lock(&self.entries).by_key.contains_key(key)
+    }
+
     /// A failure is not kept.
     pub fn get_or_make(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<V> {
         let cell = lock(&self.entries).touch(key);

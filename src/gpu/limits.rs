@@ -5,14 +5,10 @@ use std::ffi::CStr;
 use ash::vk;
 
 use super::Check;
+use super::kind::Reported;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::Use;
-use crate::tuning::{DeviceKind, Tuning};
-
-const NVIDIA: u32 = 0x10de;
-/// With a device of the CPU type, SwiftShader.
-const GOOGLE: u32 = 0x1ae0;
 
 pub(crate) struct Limits {
     pub name: String,
@@ -62,6 +58,10 @@ impl Limits {
         if version >= (1, 3) || lists(&extensions, ash::khr::maintenance4::NAME) {
             chain = chain.push_next(&mut buffers);
         }
+        let mut cores = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+        if lists(&extensions, ash::nv::shader_sm_builtins::NAME) {
+            chain = chain.push_next(&mut cores);
+        }
         // SAFETY: both instance and device have Vulkan 1.1, and each structure is part of the
         // device's version or of an extension that it listed.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
@@ -75,7 +75,13 @@ impl Limits {
             return refuse(format!("it lacks the subgroup operations {:?}", needed & !subgroup.supported_operations));
         }
         let buffer_bytes = maintenance.max_memory_allocation_size.min(buffers.max_buffer_size);
-        let capabilities = capabilities(&properties, &name, buffer_bytes);
+        let reported = Reported {
+            subgroup_size: subgroup.subgroup_size,
+            multiprocessors: cores.shader_sm_count,
+            warps_of_each: cores.shader_warps_per_sm,
+            ..Reported::of(&properties)
+        };
+        let capabilities = capabilities(&properties.limits, reported, buffer_bytes);
         let floor = Capabilities::floor().storage_buffers;
         if capabilities.storage_buffers < floor {
             return refuse(format!(
@@ -92,7 +98,7 @@ impl Limits {
             lacking: if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) { Use::NONE } else { Use::GRAPHICS },
             timestamp_bits: family.timestamp_valid_bits,
             timestamp_period: properties.limits.timestamp_period,
-            unrolls: properties.vendor_id != GOOGLE || properties.device_type != vk::PhysicalDeviceType::CPU,
+            unrolls: !reported.is_swiftshader(),
         })
     }
 }
@@ -120,20 +126,7 @@ pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
         .map_or_else(|_| "an unnamed device".into(), |name| name.to_string_lossy().into_owned())
 }
 
-fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_bytes: u64) -> Capabilities {
-    let kind = if properties.device_type == vk::PhysicalDeviceType::CPU {
-        DeviceKind::Software
-    } else if properties.vendor_id == NVIDIA && ["H100", "H200"].iter().any(|model| name.contains(model)) {
-        DeviceKind::Hopper
-    } else {
-        DeviceKind::Other
-    };
-    let mut tuning = Tuning::of(kind);
-    if kind == DeviceKind::Software && properties.vendor_id == GOOGLE {
-        // SwiftShader's time to compile a loop doubles with each branch in it, so a thread gets one row.
-        tuning.table.words = 1;
-    }
-    let limits = &properties.limits;
+fn capabilities(limits: &vk::PhysicalDeviceLimits, reported: Reported, buffer_bytes: u64) -> Capabilities {
     let (storage_buffers, uniform_buffers) = buffer_counts(limits);
     Capabilities {
         descriptor_bytes: limits.max_storage_buffer_range.into(),
@@ -151,8 +144,8 @@ fn capabilities(properties: &vk::PhysicalDeviceProperties, name: &str, buffer_by
         uniform_buffers,
         descriptor_sets: limits.max_bound_descriptor_sets,
         push_bytes: limits.max_push_constants_size,
-        cuts_loops: kind == DeviceKind::Software,
-        tuning,
+        cuts_loops: reported.is_cpu,
+        tuning: reported.tuning(),
     }
 }
 

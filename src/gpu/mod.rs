@@ -15,6 +15,7 @@ mod headless;
 mod image;
 #[cfg(feature = "unstable-tuning")]
 mod inspect;
+mod kind;
 mod limits;
 mod memory;
 mod options;
@@ -200,6 +201,11 @@ impl Gpu {
             _ => None,
         };
         self.pipelines.get(&self.device, shader, label, bundled)
+    }
+
+    /// Whether the cache has it, or another thread is making it.
+    pub(crate) fn has_pipeline(&self, shader: &Arc<Shader>) -> bool {
+        self.pipelines.has(shader)
     }
 
     pub(crate) fn samplers(&self) -> Result<SamplerPair> {

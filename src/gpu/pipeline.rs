@@ -40,6 +40,10 @@ impl Pipelines {
         self.pipelines.len()
     }
 
+    pub fn has(&self, shader: &Arc<Shader>) -> bool {
+        self.pipelines.has(shader)
+    }
+
     /// `bundled` is the module of a kernel that is not to be compiled.
     pub fn get(
         &self,

@@ -1,7 +1,7 @@
 //! From pieces to dispatches: how many workgroups each gets, and what every shader is told.
 
 use super::glsl::pieces::group_counts;
-use super::{Dispatch, Extent, Graph, Groups, Piece, Range, Shader, Tiling, Values, Variant};
+use super::{Dispatch, Extent, Graph, Groups, Piece, Range, ResourceKind, Shader, Tiling, Values, Variant};
 use crate::abi::Common;
 use crate::error::Result;
 use crate::tuning::TileShape;
@@ -70,6 +70,21 @@ impl Graph {
     /// Adds a pass of one workgroup.
     pub(crate) fn add_single<V: Variant<Call: Copy>>(&mut self, name: &str, variant: V, call: V::Call) -> Result<()> {
         Tiling::new(self, &[], Extent::ONE, 1)?.add_pass(self, name, (variant, Spread::EVEN), |_| call)
+    }
+}
+
+impl Graph {
+    /// So many `words` for the workgroups of `tiling`, which is one piece, to post on. `None` if there is one workgroup.
+    pub(crate) fn board(&mut self, tiling: &Tiling, words: u64) -> Result<Option<Range>> {
+        // What lasts needs every workgroup in every run, and an indirect dispatch leaves some out.
+        let is_limited = tiling.extent.limit.is_some();
+        if is_limited && !tiling.fits(self.tuning.pieces.indirect_groups.max(1)) {
+            return self.zeroed_scratch("board", words * 4).map(Some);
+        }
+        if is_limited {
+            self.rehearse_clear()?;
+        }
+        (!tiling.fits(1)).then(|| self.add_resource("board", words * 4, ResourceKind::Lasting)).transpose()
     }
 }
 

@@ -37,6 +37,14 @@ impl Variant for Shader {
     }
 }
 
+struct Borrowed<'a>(&'a mut Graph);
+
+impl AsMut<Graph> for Borrowed<'_> {
+    fn as_mut(&mut self) -> &mut Graph {
+        self.0
+    }
+}
+
 impl Graph {
     /// Adds a pass to the open operation. The calls' writes must be disjoint or atomic.
     pub(crate) fn add_pass<V: Variant>(
@@ -112,15 +120,26 @@ impl Graph {
     /// leaves only its shaders. Whatever depends on a length goes through here, so that the same
     /// graph at another size finds all its pipelines in the cache.
     pub(crate) fn when<R>(&mut self, condition: bool, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<Option<R>> {
+        Self::when_in(&mut Borrowed(self), condition, |graph| build(graph.0))
+    }
+
+    /// The same for what holds a graph.
+    pub(crate) fn when_in<O: AsMut<Self>, R>(
+        owner: &mut O,
+        condition: bool,
+        build: impl FnOnce(&mut O) -> Result<R>,
+    ) -> Result<Option<R>> {
         if condition {
-            return build(self).map(Some);
+            return build(owner).map(Some);
         }
-        let (resources, events) = (self.resources.len(), self.events.len());
-        let was_rehearsing = std::mem::replace(&mut self.is_rehearsing, true);
-        let rehearsed = build(self);
-        self.is_rehearsing = was_rehearsing;
-        self.resources.truncate(resources);
-        self.events.truncate(events);
+        let graph = owner.as_mut();
+        let (resources, events) = (graph.resources.len(), graph.events.len());
+        let was_rehearsing = std::mem::replace(&mut graph.is_rehearsing, true);
+        let rehearsed = build(owner);
+        let graph = owner.as_mut();
+        graph.is_rehearsing = was_rehearsing;
+        graph.resources.truncate(resources);
+        graph.events.truncate(events);
         rehearsed.map(|_| None)
     }
 

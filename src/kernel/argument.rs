@@ -79,6 +79,11 @@ impl Argument {
         self.view.bits == 1
     }
 
+    /// The view with an element for each index, unless a chunk ends within one.
+    pub fn cells(&self) -> Option<Elements> {
+        if self.is_packed() { Some(self.view.clone()) } else { self.view.recut(self.bytes as u64 * 8).ok() }
+    }
+
     /// Elements of the view at one index.
     pub fn channels(&self) -> u32 {
         if self.is_packed() { 1 } else { self.of.words() / self.view.width() }

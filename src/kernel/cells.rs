@@ -6,6 +6,9 @@ use super::source::Source;
 use super::tile::Tile;
 use crate::graph::Access;
 
+/// In `Text::load_tile`, what the frame replaces by the place of the thread's `$slot` in the tile.
+pub(super) const PLACE: &str = "$PLACE";
+
 /// An element in a buffer, and the array of words that it is loaded to or stored from.
 pub(super) struct Transfer<'a> {
     pub binding: Binding,
@@ -57,14 +60,9 @@ impl Transfer<'_> {
     }
 }
 
-pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode) {
+/// Gives the user the variable, and returns the words that hold it.
+pub(super) fn declare(source: &mut Source, id: usize, argument: &Argument, mode: Mode) -> String {
     let (name, glsl_type, words) = (&argument.name, argument.of.glsl(), argument.of.words());
-    let access = match mode {
-        Mode::Input => Access::Read,
-        Mode::Output if !argument.is_packed() => Access::Write,
-        _ => Access::Update,
-    };
-    let binding = source.interface.buffer(access, Pointee::Piece(argument.view.clone()), source.tile.vector(words));
     let held = format!("$held_{id}[$slot]");
     source.text.machinery += &format!("uint $held_{id}[$ROWS][{words}];\n");
 
@@ -75,7 +73,17 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
     } else {
         source.text.read_only.push((glsl_type, name.clone()));
     }
+    held
+}
 
+pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mode) {
+    let (held, words) = (declare(source, id, argument, mode), argument.of.words());
+    let access = match mode {
+        Mode::Input => Access::Read,
+        Mode::Output if !argument.is_packed() => Access::Write,
+        _ => Access::Update,
+    };
+    let binding = source.interface.buffer(access, Pointee::Piece(argument.view.clone()), source.tile.vector(words));
     if argument.is_packed() {
         let first_bit = source.interface.size(Size::FirstBit(argument.view.clone()));
         let add_flags = if mode.writes() { store_flags } else { load_flags };
@@ -97,9 +105,7 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
 }
 
 fn for_each_row(load: String) -> String {
-    format!(
-        "[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ uint $at = $slot * $THREADS + $thread; {load} }}"
-    )
+    format!("[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ uint $at = {PLACE}; {load} }}")
 }
 
 /// Threads that each store part of a wide element would write every cache sector several times,

@@ -14,6 +14,8 @@ use super::interface::{Interface, Pointee, Size};
 use super::log::Log;
 use super::names::PRIVATE_PREFIX;
 use super::patch_frame::Patches;
+use super::predicate::KEEP;
+use super::selection_frame::Selecting;
 use super::shape::Sides;
 use super::source::{Source, Text};
 use super::tile::Tile;
@@ -74,10 +76,18 @@ pub(super) enum Alarm {
 
 /// What the body runs for.
 #[derive(Clone, Copy)]
-pub(super) enum Frame {
+pub(super) enum Frame<'a> {
     Cells(Sides),
+    Selection(Sides, &'a Selecting),
     Patches(Patches),
     Groups(Groups),
+}
+
+impl Frame<'_> {
+    /// Whether the argument's view is in use. A selection keeps its flags to itself.
+    pub fn binds(self, argument: &Argument) -> bool {
+        !matches!(self, Self::Selection(..)) || argument.name != KEEP
+    }
 }
 
 /// The source, which no size and no name of a graph, kernel or resource affects, the files that it includes, and what it takes.
@@ -95,6 +105,7 @@ pub(super) fn source(
     let count = limit.word(&format!("{}u", if shares { STATUS_WORDS - 1 } else { 0 }));
     match frame {
         Frame::Cells(grid) => source.find_tile(&count, grid, extent, kernel.constant_grid),
+        Frame::Selection(grid, _) => source.find_selection(&count, grid, extent, kernel.constant_grid),
         Frame::Patches(patches) => source.find_patch(patches, kernel.constant_grid),
         Frame::Groups(groups) => source.find_group(&count, groups, extent),
     }
@@ -121,6 +132,7 @@ pub(super) fn source(
     for (id, argument) in arguments.iter().enumerate() {
         source.text.machinery += &argument.of.codec(id);
         match &argument.role {
+            Role::Cell(mode) if !frame.binds(argument) => drop(cells::declare(&mut source, id, argument, *mode)),
             Role::Cell(mode) => cells::add(&mut source, id, argument, *mode),
             Role::Array(mode) => {
                 let wants = arrays::Wants {
@@ -138,8 +150,15 @@ pub(super) fn source(
         let near = if let Frame::Cells(_) = frame { "$push.$first + $start + $thread" } else { "$index" };
         source.add_alarms(alarms, status, near);
     }
+    let main = match frame {
+        Frame::Cells(_) => source.main(),
+        // A predicate's last argument is its flag.
+        Frame::Selection(_, selecting) => source.selection_main(selecting, arguments.len() - 1),
+        Frame::Patches(_) => source.patch_main(),
+        Frame::Groups(_) => source.group_main(),
+    };
     let structs = argument::structs(arguments);
-    let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel, frame);
+    let whole = source.assemble(&structs.iter().map(|of| of.declaration()).collect::<String>(), kernel, &main);
     let has_length = structs.iter().flat_map(|of| &of.fields).any(|field| field.name == text::LENGTH);
     let renamed = |own: String| if has_length { text::with_length_renamed(&own) } else { own };
     let files =
@@ -218,15 +237,10 @@ impl Source {
         self.variable(&glsl_type, &argument.name, &format!("$value_{id}"));
     }
 
-    fn assemble(&self, structs: &str, kernel: &Kernel, frame: Frame) -> String {
+    fn assemble(&self, structs: &str, kernel: &Kernel, main: &str) -> String {
         let (declarations, Text { extensions, machinery, public, enter, leave, .. }) =
             (self.interface.declarations(), &self.text);
         let layout = self.tile.declarations();
-        let main = match frame {
-            Frame::Cells(_) => self.main(),
-            Frame::Patches(_) => self.patch_main(),
-            Frame::Groups(_) => self.group_main(),
-        };
         let names: Vec<_> = self.text.read_only.iter().map(|(_, name)| name.as_str()).collect();
         let typed: Vec<_> =
             self.text.read_only.iter().map(|(glsl_type, name)| format!("const {glsl_type} {name}")).collect();
@@ -245,6 +259,7 @@ impl Source {
 
     fn main(&self) -> String {
         let Text { prologue, load_tile, load_cell, after_row, epilogue, .. } = &self.text;
+        let load_tile = load_tile.replace(cells::PLACE, "$slot * $THREADS + $thread");
         // A whole tile has no branch that a compiler could move a load behind. Its rows are written
         // out, because a slot stays in registers only if its number is a constant.
         let whole: String = (0..self.tile.rows).map(|row| format!("$run_row({row}u, {row}u, true); ")).collect();

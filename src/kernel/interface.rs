@@ -23,6 +23,8 @@ pub(super) enum Pointee {
     Whole(Option<Range>),
     /// The sizes for which the push constants have no room.
     Spill,
+    /// Where the workgroups of a selection post their counts.
+    Board,
 }
 
 /// A number that is known only at run time, so that changing it compiles nothing.
@@ -205,11 +207,12 @@ impl Interface {
         graph.constant("sizes", &words)?.elements.recut(sizes.len() as u64 * 32).map(Some)
     }
 
-    pub fn call(&self, piece: &Piece, spilled: Option<&Elements>) -> Values {
+    pub fn call(&self, piece: &Piece, spilled: Option<&Elements>, board: Option<Range>) -> Values {
         let ranges = self.buffers.iter().filter_map(|(_, pointee)| match pointee {
             Pointee::Limit => None,
             Pointee::Piece(view) => Some(piece.of(view)),
             Pointee::Whole(range) => Some(*range),
+            Pointee::Board => Some(board),
             Pointee::Spill => Some(spilled.and_then(|rows| rows.range(piece.index as u32, 1))),
         });
         let pushed = (0..self.pushed()).map(|index| self.sizes.get(index).map_or(0, |size| size.of(piece)));

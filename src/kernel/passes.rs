@@ -11,6 +11,7 @@ use super::includes::Includes;
 use super::log::Log;
 use super::patch_frame::{PATCH_ROWS, Patches};
 use super::review::Review;
+use super::selection_frame::Selecting;
 use super::shape::Sides;
 use super::tile::{MAX_ROWS, Tile};
 use super::{debug_calls, resolve, text};
@@ -27,7 +28,7 @@ impl Operation for Kernel {
     }
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        add(&Kernel { arguments: resolve::typed(self)?, ..with_includes(self)? }, graph)
+        Checked::new(self, graph)?.add(graph, None)
     }
 }
 
@@ -38,14 +39,42 @@ fn with_includes(kernel: &Kernel) -> Result<Kernel> {
     Ok(Kernel { functions, body, files: includes.files, ..kernel.clone() })
 }
 
-fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
-    check_texts(kernel)?;
-    let capabilities = graph.capabilities();
-    let grid = kernel.grid.sides("the grid")?;
-    let groups = kernel.workgroup.map(|workgroup| groups_of(grid, workgroup, &capabilities)).transpose()?;
-    let mut arguments = resolve::arguments(kernel, grid, &capabilities)?;
-    let limit = check_together(graph, kernel, &arguments)?;
+/// A kernel whose arguments suit it and the graph.
+pub(super) struct Checked {
+    pub kernel: Kernel,
+    pub arguments: Vec<Argument>,
+    pub limit: Option<Range>,
+    grid: Sides,
+    groups: Option<Groups>,
+}
 
+impl Checked {
+    pub fn new(kernel: &Kernel, graph: &mut Graph) -> Result<Self> {
+        let kernel = Kernel { arguments: resolve::typed(kernel)?, ..with_includes(kernel)? };
+        check_texts(&kernel)?;
+        let capabilities = graph.capabilities();
+        let grid = kernel.grid.sides("the grid")?;
+        let groups = kernel.workgroup.map(|workgroup| groups_of(grid, workgroup, &capabilities)).transpose()?;
+        let arguments = resolve::arguments(&kernel, grid, &capabilities)?;
+        let limit = check_together(graph, &kernel, &arguments)?;
+        Ok(Self { kernel, arguments, limit, grid, groups })
+    }
+
+    /// Whether it writes anything besides its arguments' views, be it only a message.
+    pub fn has_effects(&self, graph: &Graph) -> bool {
+        let is_silent = debug_calls::rewritten(&self.kernel, graph.is_debug).is_ok_and(|(_, log)| log.is_empty());
+        self.kernel.writes_elsewhere() || Alarms::of(&self.kernel, &graph.capabilities()).any() || !is_silent
+    }
+
+    /// With `selecting`, it is a predicate that also moves what it keeps.
+    pub fn add(&self, graph: &mut Graph, selecting: Option<&Selecting>) -> Result<()> {
+        add(self, graph, selecting)
+    }
+}
+
+fn add(checked: &Checked, graph: &mut Graph, selecting: Option<&Selecting>) -> Result<()> {
+    let (&Checked { ref kernel, limit, grid, groups, .. }, capabilities) = (checked, graph.capabilities());
+    let mut arguments = checked.arguments.clone();
     let mut copies_back = Vec::new();
     for argument in &mut arguments {
         copies_back.extend(make_bindable(graph, argument, limit)?);
@@ -66,14 +95,17 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         PATCH_ROWS
     };
     let tile = Tile::new(&capabilities, &arguments, grid.cells, most_rows);
-    let (frame, tile, len) = match groups {
-        Some(groups) => (
+    let (frame, tile, len) = match (groups, selecting) {
+        (_, Some(own)) => {
+            (Frame::Selection(grid, own), Tile::of_selection(own.selection, grid.cells, tile), grid.cells)
+        }
+        (Some(groups), _) => (
             Frame::Groups(groups),
             Tile::of_group(&capabilities, groups.size.cells, groups.unit),
             grid.cells * groups.unit,
         ),
-        None if is_in_rows => (Frame::Cells(grid), tile, grid.cells),
-        None => {
+        _ if is_in_rows => (Frame::Cells(grid), tile, grid.cells),
+        _ => {
             let patches = Patches::new(grid, tile);
             (Frame::Patches(patches), Tile { cells: 1, ..tile }, patches.len())
         }
@@ -91,13 +123,15 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
         arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
         images: kernel.images.clone(),
         threads: groups.map(|own| own.size.cells),
+        selects: selecting.is_some(),
         texts: kernel.texts().into_iter().map(|(what, own)| (what.to_owned(), own.to_owned())).collect(),
     };
     let shader =
         interface.shader(Glsl::kernel(source, files, move |source, compiled| review.finish(source, compiled)))?;
     shader.check_images(&capabilities)?;
-    let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)));
+    let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)) && frame.binds(argument));
     let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
+    let board = selecting.map_or(Ok(None), |own| own.selection.board(graph, &tiling))?;
     let spilled = interface.spill(graph, &tiling.pieces)?;
     let writes_elsewhere = kernel.writes_elsewhere() || log.has_calls();
     let has_effect =
@@ -108,7 +142,7 @@ fn add(kernel: &Kernel, graph: &mut Graph) -> Result<()> {
     graph.add_pass(
         if groups.is_some() { "groups" } else { "cells" },
         shader,
-        launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref()))),
+        launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref(), board))),
     )?;
     if let Some(node) = graph.nodes[first_node..].last_mut() {
         node.grid = Some(cells.sides);
@@ -180,15 +214,10 @@ fn check_together(graph: &mut Graph, kernel: &Kernel, arguments: &[Argument]) ->
         together.touch(&argument.name, &view, argument.is_written())?;
 
         // A limit counts cells, whatever their channels.
-        let cells = if argument.is_packed() {
-            Ok(argument.view.clone())
-        } else {
-            argument.view.recut(argument.bytes as u64 * 8)
-        };
-        match (&argument.role, cells) {
-            (Role::Cell(Mode::Output), Ok(cells)) => together.writes_each(&cells),
-            (Role::Cell(Mode::Output), Err(_)) => {}
-            (Role::Cell(_), Ok(cells)) => together.reads_each(&cells),
+        match (&argument.role, argument.cells()) {
+            (Role::Cell(Mode::Output), Some(cells)) => together.writes_each(&cells),
+            (Role::Cell(Mode::Output), None) => {}
+            (Role::Cell(_), Some(cells)) => together.reads_each(&cells),
             // Even an output's atomics read.
             _ => together.reads(&argument.view),
         }
@@ -238,7 +267,7 @@ fn make_bindable(graph: &mut Graph, argument: &mut Argument, limit: Option<Range
         // At another size, the view may be a transient that is cut within a cell.
         graph.when(false, |graph| copy(graph, &argument.view, &argument.view))?;
     }
-    if let Ok(cells) = argument.view.recut(argument.bytes as u64 * 8)
+    if let Some(cells) = argument.cells()
         && (matches!(argument.role, Role::Cell(_)) || !cells.is_chunked())
     {
         argument.view = cells;

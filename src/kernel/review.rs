@@ -17,6 +17,8 @@ pub(super) struct Review {
     pub images: Vec<ImageArgument>,
     /// Those of a workgroup kernel.
     pub threads: Option<u32>,
+    /// Whether the frame itself uses subgroups.
+    pub selects: bool,
     /// The user's, each after what messages call it.
     pub texts: Vec<(String, String)>,
 }
@@ -30,7 +32,7 @@ impl Review {
         let roots = [function(&module, "body")?, function(&module, "start_cell")?];
         check_declarations(&module, self.threads)?;
         if self.threads.is_none() {
-            check_uses(&module, &roots)?;
+            check_uses(&module, &roots, self.selects)?;
             self.check_shadows(&module, &roots)?;
             return with_globals_zeroed(&words, &module);
         }
@@ -108,11 +110,13 @@ fn check_declarations(module: &Module, threads: Option<u32>) -> Result<(), Strin
 }
 
 /// Checks what the user's code reaches, whose `roots` are the body and the initializers.
-fn check_uses(module: &Module, roots: &[u32]) -> Result<(), String> {
+fn check_uses(module: &Module, roots: &[u32], selects: bool) -> Result<(), String> {
     const ALONE: &str =
         "but cells run in no set order and share nothing; split the kernel in two, or use a WorkgroupKernel";
 
-    if module.all(Op::Capability).any(|capability| capability[0] == Capability::GroupNonUniform as u32) {
+    let has_subgroups = module.all(Op::Capability).any(|own| own[0] == Capability::GroupNonUniform as u32);
+    let subgroup_calls = Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap;
+    if has_subgroups && (!selects || module.reached_from(roots).any(|own| subgroup_calls.contains(&own.0))) {
         return Err(format!("the GLSL uses subgroups, {ALONE}"));
     }
     let touched = module.touched_from(roots);

@@ -3,6 +3,7 @@
 //! fill a GPU's memory bus.
 
 use super::argument::{Argument, Mode, Role};
+use super::selection::Selection;
 use crate::capabilities::Capabilities;
 
 /// A thread keeps its packed flags in one word.
@@ -49,6 +50,12 @@ impl Tile {
     /// For a workgroup kernel, whose pass has so many `cells` for each group.
     pub fn of_group(capabilities: &Capabilities, threads: u32, cells: u32) -> Self {
         Self { threads, rows: 1, cells, wide: capabilities.tuning().grid.wide, regrouped_words: 0 }
+    }
+
+    /// For a predicate that moves what it keeps of so many `cells`. `plain` is the tile that it would otherwise have.
+    pub fn of_selection(selection: Selection, cells: u32, plain: Self) -> Self {
+        let Selection { threads, rows, .. } = selection;
+        Self { threads, rows, cells: selection.tile(cells), wide: plain.wide, regrouped_words: 0 }
     }
 
     pub fn declarations(&self) -> String {

@@ -107,7 +107,7 @@ impl Source<'_> {
         let (tuning, views) = (graph.tuning(), [self.views, &[self.flags]].concat());
         let bits = || Bits::counted(self.flags, self.counting);
 
-        let direct = Direct::new(tuning, THREAD_ELEMENTS, true);
+        let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, tuning.mask.board_tiles);
         let tiling = Tiling::new(graph, &views, self.extent, direct.shape.len)?;
         let is_small = direct.takes(&tiling);
         graph.when(is_small, |graph| {

@@ -40,11 +40,6 @@ impl Operator {
         Self { operator, scalar, segmented: false }
     }
 
-    /// Whether the result is the same in whichever order the values combine.
-    pub fn is_exact(self) -> bool {
-        (self.operator, self.scalar) != (OPERATOR_SUM, SCALAR_F32)
-    }
-
     /// Words in a stored sum.
     pub fn sum_words(self) -> u32 {
         1 + u32::from(self.segmented)

@@ -7,7 +7,7 @@ macro_rules! table {
     ($($(#[$family_doc:meta])* $family:ident: $name:ident {
         $($(#[$doc:meta])* $field:ident: $type:ty = $values:expr,)*
     })*) => {
-        /// How the built-in shaders are shaped. A setting named `threads` is a power of two, and is
+        /// How the built-in shaders are shaped. A setting of `threads` is a power of two, and is
         /// lowered to what the device allows.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Tuning {
@@ -45,9 +45,11 @@ pub use self::table::*;
 /// The columns of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceKind {
-    /// Any GPU that has no column of its own.
+    /// Any GPU that has no column of its own, such as a phone's or Apple's. Its workgroups may start in any order.
     Other,
-    /// NVIDIA's H100 and H200, with their large L2 cache and register file.
+    /// A GPU of NVIDIA, AMD or Intel, whose workgroups start about in order and run side by side.
+    Desktop,
+    /// NVIDIA's large compute cards, with their large L2 cache. It was tuned on the H100 and the H200.
     Hopper,
     /// A driver that runs shaders on the CPU: lavapipe or SwiftShader.
     Software,
@@ -114,8 +116,8 @@ impl Tuning {
 
     /// Shrinks the workgroups until they fit a device's limits.
     pub(crate) fn fitted(self, invocations: u32, shared_bytes: u32) -> Self {
-        let most = invocations.min(shared_bytes / SHARED_BYTES_PER_THREAD);
-        self.map(|[_, field], value| if field == "threads" { 1 << value.clamp(1, most).ilog2() } else { value })
+        let most = invocations.min((shared_bytes - 64) / SHARED_BYTES_PER_THREAD);
+        self.map(|[_, field], value| if field.ends_with("threads") { 1 << value.clamp(1, most).ilog2() } else { value })
     }
 
     /// Whether shaders give way to their twins for a CPU. See `glsl/lib/serial.glsl`.
@@ -123,9 +125,10 @@ impl Tuning {
         self.tiles.serial != 0
     }
 
-    /// Whether a thread's look-backs could together reach lavapipe's limit on loop turns.
+    /// Whether standing in for other workgroups could reach lavapipe's limit on loop turns.
     pub(crate) fn has_long_loops(&self) -> bool {
-        self.look_back.enabled && self.look_back.chain.saturating_mul(self.look_back.polls) > 256
+        let has_no_tickets = !self.is_serial() && !self.board.tickets;
+        (has_no_tickets && self.tiles.threads > 8) || self.select.tiles * self.select.threads.max(8) > 5000
     }
 
     /// Tiles for each workgroup of a copy or a two-pass scan.
@@ -153,7 +156,7 @@ mod tests {
         (want.board.polls, want.tiles.reverse) = (7, false);
         assert_eq!(Tuning::of(DeviceKind::Hopper).with("board.polls=7, tiles.reverse=0").unwrap(), want);
         for change in ["polls=7", "board.polls", "board.polls=many"] {
-            assert!(want.with(change).unwrap_err().to_string().contains("look_back.polls"));
+            assert!(want.with(change).unwrap_err().to_string().contains("board.polls"));
         }
     }
 }

@@ -6,12 +6,12 @@ use crate::strategies::tiny_with;
 use crate::support::rig::POISON;
 use crate::support::{assert_same, random_flags, random_words, reference, with_gpu};
 
-/// Nearly the most tiles that a board serves with 8 threads, so that each reads several slots.
-const LEN: usize = 30 * 256 + 5;
+/// With 8 threads a span has 16 tiles, so this is three spans and a part of one.
+const LEN: usize = 53 * 256 + 5;
 
-fn with_board(gpu: &Gpu, polls: u32, indirect_groups: u32) -> Gpu {
-    let board = format!("board.groups=32, board.polls={polls}, reduce.board_tiles=32");
-    tiny_with(gpu, &format!("{board}, pieces.indirect_groups={indirect_groups}"))
+fn with_board(gpu: &Gpu, changes: &str) -> Gpu {
+    let board = "scan.board_tiles=256, mask.board_tiles=256, reduce.board_groups=256, reduce.board_tiles=256";
+    tiny_with(gpu, &format!("{board}, pieces.indirect_groups=256, {changes}"))
 }
 
 /// Runs each operation with counts that grow and shrink, on new data each time. Returns the plan.
@@ -65,23 +65,27 @@ fn run_with_changing_counts(gpu: &Gpu) -> String {
 #[test]
 fn no_run_sees_the_posts_of_an_earlier_one() {
     with_gpu(|gpu| {
-        let plan = run_with_changing_counts(&with_board(gpu, 50, 32));
-        assert!(plan.contains("5 dispatches, 0 barriers, 0 bytes of scratch"), "{plan}");
+        for changes in ["board.tickets=1", "board.tickets=0", "scan.short_tiles=256"] {
+            let plan = run_with_changing_counts(&with_board(gpu, changes));
+            assert!(plan.contains("5 dispatches, 0 barriers, 0 bytes of scratch"), "{plan}");
+        }
     });
 }
 
 #[test]
-fn the_fallback_gives_the_same_results_when_no_post_arrives() {
+fn workgroups_that_stand_in_for_others_give_the_same_results() {
     with_gpu(|gpu| {
-        let plan = run_with_changing_counts(&with_board(gpu, 0, 32));
-        assert!(plan.contains("5 dispatches, 0 barriers"), "{plan}");
+        for changes in ["board.withhold=1", "board.withhold=5, board.tickets=0, scan.short_tiles=256"] {
+            let plan = run_with_changing_counts(&with_board(gpu, changes));
+            assert!(plan.contains("5 dispatches, 0 barriers"), "{plan}");
+        }
     });
 }
 
 #[test]
-fn an_indirect_dispatch_gets_no_board() {
+fn an_indirect_dispatch_gets_a_board_of_zeros() {
     with_gpu(|gpu| {
-        let plan = run_with_changing_counts(&with_board(gpu, 50, 2));
-        assert!(!plan.contains("board"), "{plan}");
+        let plan = run_with_changing_counts(&with_board(gpu, "pieces.indirect_groups=2"));
+        assert!(plan.contains("indirect") && plan.contains(" 1 barrier"), "{plan}");
     });
 }

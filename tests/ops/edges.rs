@@ -48,16 +48,22 @@ fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
 /// The column's own workgroups, with its thresholds brought within a software driver's reach.
 fn try_column(kind: DeviceKind) {
     with_gpu(|gpu| {
-        let near = "prefix.flat_tiles=16, look_back.min_tiles=24, look_back.polls=8, reduce.board_tiles=30";
-        let mut near = Tuning::of(kind).with(near).unwrap();
-        (near.look_back.chain, near.board.groups) = (near.look_back.chain.min(8), near.board.groups.min(12));
-        let gpu = lowered(gpu, |own| own.with_tuning(near));
+        let near = "prefix.flat_tiles=16, board.polls=8, board.tickets=1, select.tiles=0, scan.short_tiles=5, \
+                    scan.board_tiles=20, mask.board_tiles=12, reduce.board_groups=12, reduce.board_tiles=30";
+        let gpu = lowered(gpu, |own| own.with_tuning(Tuning::of(kind).with(near).unwrap()));
         let tuning = gpu.capabilities().fitted_tuning();
         let tile = tuning.tile_shape(tuning.tiles.threads, 32).len as usize;
-        if tuning.board.groups > 0 {
-            for tiles in [1, tuning.board.groups, tuning.reduce.board_tiles] {
-                run_all(&gpu, (tiles * tuning.board.threads * 32) as usize, 0);
-                run_all(&gpu, (tiles * tuning.board.threads * 32) as usize + 1, 1);
+        if !tuning.is_serial() {
+            let (scan, reduce) = (tuning.scan, tuning.reduce.threads * 32);
+            for len in [
+                5 * scan.short_threads * 8,
+                20 * scan.threads * 32,
+                12 * tuning.mask.threads * 32,
+                12 * reduce,
+                30 * reduce,
+            ] {
+                run_all(&gpu, len as usize, 0);
+                run_all(&gpu, len as usize + 1, 1);
             }
         }
         for tiles in [1, tuning.prefix.direct_tiles as usize, 16] {
@@ -65,7 +71,7 @@ fn try_column(kind: DeviceKind) {
             run_all(&gpu, tiles * tile + 1, tiles % 4);
         }
         let plan = run_all(&gpu, 60 * tile - 1, 3);
-        assert!(plan.contains("tile prefixes") && plan.contains("look back") == near.look_back.enabled, "{plan}");
+        assert!(plan.contains("tile prefixes"), "{plan}");
     });
 }
 
@@ -88,7 +94,7 @@ fn the_column_for_other_gpus_is_right_past_each_threshold() {
 #[test]
 fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
     with_gpu(|gpu| {
-        let gpu = tiny_with(gpu, "tiles.threads=32, prefix.direct_tiles=0, board.groups=0, look_back.enabled=0");
+        let gpu = tiny_with(gpu, "tiles.threads=32, scan.short_tiles=0, scan.board_tiles=0, mask.board_tiles=0");
         let tile = 32 * 32;
         for misalignment in 0..32 {
             let lengths = [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 3 * tile + 31];

@@ -3,6 +3,8 @@
 mod board;
 mod compact;
 mod edges;
+#[cfg(feature = "shaderc")]
+mod filter;
 mod flag_offsets;
 mod floats;
 mod histogram;

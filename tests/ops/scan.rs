@@ -2,11 +2,10 @@
 
 use std::fmt::Debug;
 
-use ashsift::unstable::{LookBackTuning, Tuning};
 use ashsift::{Gpu, Reduce, Scalar, Scan, View};
 use proptest::prelude::*;
 
-use crate::strategies::{Trial, check, tiny_tuning};
+use crate::strategies::{Trial, check, tiny_tuning, tiny_with};
 use crate::support::rig::{Cut, Rig};
 use crate::support::{assert_same, lowered, random_flags, random_words, reference, with_gpu};
 
@@ -134,12 +133,12 @@ fn values<T>(operator: &Operator<T>, len: usize) -> Vec<T> {
 #[test]
 fn every_operator_scans_with_and_without_segments() {
     fn try_operator<T: Scalar>(gpu: &Gpu, operator: &Operator<T>) {
-        // The first is for reduce-then-scan, with its groups of tiles, and the second for look-back.
         run(gpu, operator, &values(operator, 4000), Some(&random_flags(1, 4000, 0.002)));
         run(gpu, operator, &values(operator, 9000), None);
+        run(gpu, operator, &values(operator, 1100), None);
     }
     with_gpu(|gpu| {
-        for tuning in [tiny_tuning(false), tiny_tuning(true).with("look_back.enabled=0").unwrap()] {
+        for tuning in [tiny_tuning(false), tiny_tuning(false).with("scan.board_tiles=0").unwrap(), tiny_tuning(true)] {
             let gpu = &lowered(gpu, |own| own.with_tuning(tuning));
             try_operator(gpu, &F32_SUM);
             [U32_MIN, U32_MAX].iter().for_each(|operator| try_operator(gpu, operator));
@@ -150,29 +149,24 @@ fn every_operator_scans_with_and_without_segments() {
 }
 
 #[test]
-fn the_fallback_gives_the_same_result_when_tiles_never_publish() {
+fn a_float_sum_has_the_same_bits_whoever_posts_its_parts() {
     with_gpu(|gpu| {
-        // With 1, no tile publishes at all, as if the workgroups ran in the worst possible order.
-        for (threads, serial, chain, tickets, withhold) in
-            [(8, false, 1, false, 3), (8, false, 2, true, 1), (8, true, 1, true, 2), (128, false, 4, false, 3)]
-        {
-            let look_back = LookBackTuning {
-                enabled: true,
-                threads,
-                min_tiles: 0,
-                chain,
-                spare_groups: 0,
-                tickets,
-                polls: 2,
-                withhold,
+        // Three spans and a part of one, also of short tiles.
+        for (len, is_segmented) in [(53 * 256 + 1, false), (53 * 256 + 1, true), (53 * 64 + 1, false)] {
+            let values: Vec<_> = random_words(1, len).into_iter().map(|word| word as i32 as f32 / 3e6).collect();
+            let (input, starts) = (gpu.upload(&values).unwrap(), gpu.upload(&random_flags(1, len, 0.0002)).unwrap());
+            let bits_with = |changes: &str| {
+                let gpu = tiny_with(gpu, &format!("scan.short_tiles=60, reduce.board_groups=60, {changes}"));
+                let output = gpu.buffer::<f32>(len + 1).unwrap();
+                let scan = Scan::sum(&input, &output);
+                gpu.run(if is_segmented { scan.segmented(&starts) } else { scan }).unwrap();
+                gpu.run(Reduce::sum(&input, &output.slice(len..).unwrap())).unwrap();
+                output.cast::<u32>().unwrap().read().unwrap()
             };
-            let gpu = lowered(gpu, |own| own.with_tuning(Tuning { look_back, ..tiny_tuning(serial) }));
-            let len = threads as usize * 32 * 40 + 1;
-            // About one tile in three has a start.
-            let starts = random_flags(1, len, 0.01 / threads as f32);
-            for starts in [None, Some(&starts[..])] {
-                let plan = run(&gpu, &U32_SUM, &values(&U32_SUM, len), starts);
-                assert!(plan.contains("look back"), "{plan}");
+            let usual = bits_with("board.withhold=0");
+            // With 1, every workgroup stands in for all before it, as if they ran in the worst possible order.
+            for changes in ["board.withhold=1", "board.withhold=3, board.tickets=0", "board.polls=0, board.tickets=0"] {
+                assert_same(changes, &bits_with(changes), &usual);
             }
         }
     });

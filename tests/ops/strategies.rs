@@ -12,7 +12,7 @@ use crate::support::{effort, lowered, random_flags, seed, with_gpu};
 /// The tiny column, for the shaders of a GPU or for their twins.
 pub fn tiny_tuning(serial: bool) -> Tuning {
     let tiny = Tuning::of(DeviceKind::Tiny);
-    if serial { tiny.with("tiles.serial=64, tiles.reverse=0, look_back.chain=1").unwrap() } else { tiny }
+    if serial { tiny.with("tiles.serial=64, tiles.reverse=0").unwrap() } else { tiny }
 }
 
 /// The device with the tiny column for a GPU, and `changes` to that.
@@ -45,9 +45,10 @@ fn emulated() -> Option<Tuning> {
     let lanes: u32 = std::env::var("ASHSIFT_TEST_LANES").ok()?.parse().unwrap();
     let threads = [
         "tiles",
-        "board",
+        "mask",
+        "reduce",
         "compact",
-        "look_back",
+        "scan",
         "sort",
         "local_sort",
         "top_k",
@@ -57,12 +58,11 @@ fn emulated() -> Option<Tuning> {
         "expand",
     ]
     .map(|family| format!("{family}.threads={}", 2 * lanes));
-    let thresholds =
-        "prefix.direct_tiles=1, prefix.flat_tiles=3, board.groups=2, reduce.board_tiles=3, look_back.min_tiles=4";
+    let thresholds = "prefix.direct_tiles=1, prefix.flat_tiles=3, mask.board_tiles=2, reduce.board_tiles=3, scan.board_tiles=4, scan.short_tiles=2";
     Some(
         tiny_tuning(false)
             .with(&format!(
-                "pieces.emulated_lanes={lanes}, runs.place_threads={lanes}, {thresholds}, {}",
+                "pieces.emulated_lanes={lanes}, runs.place_threads={lanes}, scan.short_threads={lanes}, {thresholds}, {}",
                 threads.join(", ")
             ))
             .unwrap(),

@@ -206,14 +206,14 @@ fn sorts_are_right_ten_thousand_times_beside_a_competing_job() {
 
 #[test]
 #[ignore = "takes hours without a GPU"]
-fn look_back_and_board_are_right_ten_thousand_times_beside_a_competing_job() {
+fn boards_are_right_ten_thousand_times_beside_a_competing_job() {
     beside_a_competitor(|gpu| {
-        let usual = gpu.capabilities().fitted_tuning().with("board.groups=384, look_back.min_tiles=0").unwrap();
+        let usual = gpu.capabilities().fitted_tuning();
         // Without patience, workgroups really do fall back on each other.
-        let hasty = usual.with("board.polls=1, look_back.polls=1").unwrap();
+        let hasty = usual.with("board.polls=1").unwrap();
         std::thread::scope(|scope| {
             for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
-                for (path, len) in [("look back", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
+                for (path, len) in [("scan/board", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
                     let gpu = lowered(gpu, |own| own.with_tuning(tuning));
                     scope.spawn(move || repeat_scan(&gpu, path, len, segmented, 10_000));
                 }

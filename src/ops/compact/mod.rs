@@ -2,6 +2,9 @@
 
 mod passes;
 
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
 use bytemuck::Pod;
 
 pub(super) use self::passes::Placement;
@@ -9,6 +12,7 @@ use super::columns::{Column, names_of};
 use super::mask::{Counting, Source};
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
+use crate::kernel::{Kernel, Predicate};
 
 /// Keeps, in order, the elements whose flag is nonzero, and counts them.
 ///
@@ -34,12 +38,18 @@ use crate::graph::{Arguments, Elements, Flags, Graph, Operation, View};
 #[derive(Clone, Debug)]
 #[must_use = "an operation does nothing until it is added to a graph"]
 pub struct Compact {
-    flags: Flags,
+    keeps: Keeps,
     columns: Vec<Column>,
     count: View<u32>,
     start: Option<View<u32>>,
     passed: Option<View<u32>>,
     bounded: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Keeps {
+    Flagged(Flags),
+    Chosen(Arc<AssertUnwindSafe<Kernel>>),
 }
 
 impl Compact {
@@ -58,8 +68,42 @@ impl Compact {
         Self::without_columns(flags.into(), count.into()).with_indices(indices)
     }
 
+    /// Like [`new`](Self::new), with GLSL in place of flags. The `predicate` has a cell for each element, and a
+    /// `bool keep` that starts as `false`. It takes any arguments, and what it outputs can be a column.
+    ///
+    /// On a desktop GPU it moves the elements itself, so they are read once. `docs/operations.md` says when.
+    ///
+    #[cfg_attr(feature = "shaderc", doc = "```")]
+    #[cfg_attr(not(feature = "shaderc"), doc = "```no_run")]
+    /// use ashsift::{Compact, Gpu, Kernel};
+    ///
+    /// let gpu = Gpu::headless()?;
+    /// let (ages, young, count) = (gpu.upload(&[0.5f32, 7.0, 2.5])?, gpu.buffer(3)?, gpu.buffer(1)?);
+    /// let is_young = Kernel::new("is young", 3, "keep = age < 5.0;").input("age", &ages);
+    /// gpu.run(Compact::filter(&ages, is_young, &young, &count))?;
+    /// assert_eq!((count.read()?, young.slice(..2)?.read()?), (vec![2], vec![0.5, 2.5]));
+    /// # Ok::<(), ashsift::Error>(())
+    /// ```
+    pub fn filter<T: Pod>(
+        input: impl Into<View<T>>,
+        predicate: Kernel,
+        output: impl Into<View<T>>,
+        count: impl Into<View<u32>>,
+    ) -> Self {
+        Self::of(Keeps::Chosen(Arc::new(AssertUnwindSafe(predicate))), count.into()).with_column(input, output)
+    }
+
+    /// Writes the indices of the cells that the [`predicate`](Self::filter) keeps, and their number.
+    pub fn filter_indices(predicate: Kernel, indices: impl Into<View<u32>>, count: impl Into<View<u32>>) -> Self {
+        Self::of(Keeps::Chosen(Arc::new(AssertUnwindSafe(predicate))), count.into()).with_indices(indices)
+    }
+
     pub(crate) fn without_columns(flags: Flags, count: View<u32>) -> Self {
-        Self { flags, columns: Vec::new(), count, start: None, passed: None, bounded: false }
+        Self::of(Keeps::Flagged(flags), count)
+    }
+
+    fn of(keeps: Keeps, count: View<u32>) -> Self {
+        Self { keeps, columns: Vec::new(), count, start: None, passed: None, bounded: false }
     }
 
     /// Compacts another input by the same flags, which are scanned only once.
@@ -119,8 +163,18 @@ impl Operation for Compact {
 
     fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let names = names_of(&self.columns, "Compact")?;
+        let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
+        let (lead, flags, predicate) = match &self.keeps {
+            Keeps::Flagged(flags) => ("flags", flags.elements.clone(), None),
+            Keeps::Chosen(kernel) => {
+                let limited = inputs.iter().copied().find(|input| input.limit.is_some());
+                let predicate = graph.scope(kernel.name(), |graph| Predicate::new(graph, kernel, limited))?;
+                ("the predicate's grid", predicate.flags.clone(), Some(predicate))
+            }
+        };
         let mut arguments = Arguments::new(graph);
-        arguments.input("flags", &self.flags.elements)?;
+        arguments.input(lead, &flags)?;
+        predicate.iter().try_for_each(|own| own.note_views(&mut arguments))?;
         for (column, (input_name, output_name)) in self.columns.iter().zip(&names) {
             if let Some(input) = &column.input {
                 arguments.input(input_name, input)?;
@@ -129,9 +183,7 @@ impl Operation for Compact {
                 arguments.touch(output_name, &column.output, true)?;
             } else {
                 arguments.room(output_name, &column.output, 0).map_err(|mut error| {
-                    if let (Error::Invalid { reason, .. }, true) =
-                        (&mut error, column.output.len() < self.flags.elements.len())
-                    {
+                    if let (Error::Invalid { reason, .. }, true) = (&mut error, column.output.len() < flags.len()) {
                         *reason += "; to drop what doesn't fit, call bounded()";
                     }
                     error
@@ -153,14 +205,17 @@ impl Operation for Compact {
         let furthest = if start.is_some() { u32::MAX } else { extent.len };
         let room = self.columns.iter().map(|column| column.output.len()).fold(furthest, u32::min);
 
-        let inputs: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).collect();
         let (tuning, is_narrow) = (graph.tuning(), inputs.iter().all(|input| input.width() == 1));
         let threads = if is_narrow { tuning.compact.threads } else { tuning.tiles.threads };
         let can_overflow = start.is_some() && !self.bounded;
         let status = can_overflow.then(|| graph.status(move |numbers| overflow(numbers, room))).transpose()?;
         let placement = Placement { room, start, count, passed, status };
-        Source { flags: &self.flags.elements, counting: Counting::Nonzero, views: &inputs, extent, threads }
-            .with_mask(graph, |graph, mask| placement.keep(graph, mask, &self.columns))
+        let source = Source { flags: &flags, counting: Counting::Nonzero, views: &inputs, extent, threads };
+        let by_flags =
+            |graph: &mut Graph| source.with_mask(graph, |graph, mask| placement.keep(graph, mask, &self.columns));
+        let Some(predicate) = predicate else { return by_flags(graph) };
+        let columns: Vec<_> = self.columns.iter().map(|column| (column.input.as_ref(), &column.output)).collect();
+        predicate.add(graph, (start.is_none() && passed.is_none()).then_some((&columns, count)), by_flags)
     }
 }
 

@@ -6,6 +6,7 @@ use crate::graph::glsl::reduce::{tiles, total};
 use crate::graph::{Elements, Extent, Graph, Launch, Range, Spread, Tiling};
 use crate::ops::operator::Operator;
 use crate::ops::prefix::{Direct, TileSums};
+use crate::tuning::ReduceTuning;
 
 /// A reduction whose arguments have been checked.
 pub(super) struct Passes<'a> {
@@ -18,12 +19,12 @@ pub(super) struct Passes<'a> {
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
-        let direct = Direct::new(tuning, THREAD_ELEMENTS, self.operator.is_exact());
-        let tiling = Tiling::joined(graph, &[self.input], self.extent, direct.shape.len, direct.board_groups.max(1))?;
-        let most_tiles = if direct.board_groups > 0 { tuning.reduce.board_tiles } else { tuning.prefix.direct_tiles };
-        let is_small =
-            self.extent.len.div_ceil(direct.shape.len) <= most_tiles && (tiling.fits(1) || direct.has_board(&tiling));
-
+        let ReduceTuning { threads, board_groups, board_tiles, .. } = tuning.reduce;
+        let direct = Direct::new(tuning, threads, THREAD_ELEMENTS, board_groups);
+        let (groups, tiles) =
+            if tuning.is_serial() { (1, direct.most_tiles) } else { (direct.most_tiles, board_tiles) };
+        let tiling = Tiling::joined(graph, &[self.input], self.extent, direct.shape.len, groups.max(1))?;
+        let is_small = self.extent.len.div_ceil(direct.shape.len) <= tiles && tiling.fits(groups);
         graph.when(is_small, |graph| self.at_once(graph, &tiling, &direct))?;
         graph.when(!is_small, |graph| self.in_two_passes(graph))?;
         Ok(())
@@ -31,8 +32,8 @@ impl Passes<'_> {
 
     /// One workgroup, or the last of those on a board, writes the result.
     fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {
-        // Without a board, this is the pipeline of the first of two passes.
-        let board = if direct.board_groups > 0 { direct.variant() } else { Default::default() };
+        // For a twin, this is the pipeline of the first of two passes.
+        let board = if graph.tuning().is_serial() { Default::default() } else { direct.variant() };
         let variant = tiles::Variant { threads: direct.shape.threads, board, operator: self.operator };
         let board = direct.call(graph, tiling, 1)?;
         tiling.add_pass(graph, "total", (variant, Spread::of(direct.shape)), |piece| tiles::Call {

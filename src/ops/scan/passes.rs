@@ -1,14 +1,13 @@
-//! The three ways to scan, and the choice among them.
+//! The ways to scan, and the choice among them.
 
-use crate::abi::LINE_WORDS;
+use super::Short;
 use crate::error::Result;
 use crate::graph::glsl::mask::bits::{self, THREAD_ELEMENTS};
-use crate::graph::glsl::scan::{look_back, scan, single_pass, sums, tiles, weights};
+use crate::graph::glsl::scan::{scan, sums, tiles, weights};
 use crate::graph::{Clearing, Elements, Extent, Graph, Piece, Range, Spread, Tiling};
 use crate::ops::mask::Bits;
 use crate::ops::operator::{OPERATOR_MAX, Operator};
 use crate::ops::prefix::{Direct, TileSums};
-use crate::tuning::LookBackTuning;
 
 /// A scan whose arguments have been checked.
 #[derive(Clone, Copy)]
@@ -27,19 +26,21 @@ pub(super) struct Passes<'a> {
 
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
+        if self.in_place || self.flags.is_some() || self.weights.is_some() {
+            return self.in_tiles(graph);
+        }
+        let Self { operator, input, output, extent, total, inclusive, .. } = *self;
+        Short { operator, input, output, extent, start: None, total, inclusive }
+            .add_or(graph, |graph| self.in_tiles(graph))
+    }
+
+    fn in_tiles(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
-        let direct = Direct::new(tuning, THREAD_ELEMENTS, self.allows_fallback());
+        let direct = Direct::new(tuning, tuning.scan.threads, THREAD_ELEMENTS, tuning.scan.board_tiles);
         let tiling = self.tiling(graph, direct.shape.len)?;
         // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        let mut is_done = direct.takes(&tiling) && (!self.in_place || tiling.fits(1));
+        let is_done = direct.takes(&tiling) && (!self.in_place || tiling.fits(1));
         graph.when(is_done, |graph| self.at_once(graph, &tiling, &direct))?;
-
-        if let Some(settings) = self.look_back_settings(tuning.look_back) {
-            let tiling = self.tiling(graph, settings.threads * THREAD_ELEMENTS)?;
-            let pays = !is_done && (tiling.tiles() >= settings.min_tiles || self.flags.is_some());
-            let fits = tiling.fits(graph.capabilities().group_count[0].saturating_sub(settings.spare_groups));
-            is_done |= graph.when(pays && fits, |graph| self.in_one_pass(graph, &tiling, settings))?.is_some();
-        }
 
         // The pass that packs segment flags takes single tiles.
         let turns = |is_chunked: bool| tuning.turns(is_chunked && self.flags.is_none());
@@ -83,31 +84,6 @@ impl Passes<'_> {
             weights: weights::Call { status: self.weights },
             board,
             before: Default::default(),
-            bits: call_of(&bits, piece),
-        })
-    }
-
-    fn in_one_pass(&self, graph: &mut Graph, tiling: &Tiling, settings: LookBackTuning) -> Result<()> {
-        // A cache line for the ticket, then the tiles' low halves, then their high halves.
-        let bytes = (u64::from(LINE_WORDS) + u64::from(tiling.tiles()) * 2) * 4;
-        let state = graph.zeroed_scratch("look-back state", bytes)?;
-        let bits = self.flags.map(Bits::given);
-        let variant = single_pass::Variant {
-            threads: settings.threads,
-            chained: settings.chain > 1,
-            scan: scan::Variant { in_place: false },
-            weights: Default::default(),
-            look_back: look_back::Variant { polls: settings.polls, withhold: settings.withhold },
-            bits: variant_of(&bits),
-            operator: self.operator,
-        };
-        let spread = Spread { tiles: settings.chain, spare: settings.spare_groups, ..Spread::EVEN };
-        tiling.add_pass(graph, "look back", (variant, spread), |piece| single_pass::Call {
-            chain: settings.chain,
-            tickets: settings.tickets,
-            scan: self.call(piece),
-            weights: weights::Call { status: self.weights },
-            look_back: look_back::Call { state: Some(state), state_tiles: tiling.tiles() },
             bits: call_of(&bits, piece),
         })
     }
@@ -172,16 +148,6 @@ impl Passes<'_> {
             total: self.total.filter(|_| piece.may_end),
             inclusive: self.inclusive,
         }
-    }
-
-    /// Whether a workgroup may sum another's tile: that re-reads the input, and varies the order of additions.
-    fn allows_fallback(&self) -> bool {
-        !self.in_place && self.operator.is_exact()
-    }
-
-    fn look_back_settings(&self, settings: LookBackTuning) -> Option<LookBackTuning> {
-        let unchained = LookBackTuning { chain: 1, spare_groups: 0, ..settings };
-        (settings.enabled && self.allows_fallback()).then_some(if self.flags.is_some() { unchained } else { settings })
     }
 }
 

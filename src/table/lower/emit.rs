@@ -16,8 +16,16 @@ impl Lowering<'_> {
     pub(super) fn emit(&mut self) -> Result<()> {
         let phases = schedule::phases(&self.steps, &self.roots, shader::BINDINGS);
         self.note_shared_sorts(phases.iter().flat_map(|phase| &phase.batches));
-        for phase in phases {
-            phase.groups.iter().try_for_each(|group| self.add_kernels(group))?;
+        let users = self.users();
+        for mut phase in phases {
+            for nth in 0..phase.groups.len() {
+                for batch in std::mem::take(&mut phase.batches) {
+                    if !self.add_filter(&mut phase.groups[nth..], &batch, &users)? {
+                        phase.batches.push(batch);
+                    }
+                }
+                self.add_kernels(&phase.groups[nth])?;
+            }
             phase.batches.iter().try_for_each(|batch| self.add_batch(batch))?;
         }
         std::mem::take(&mut self.wanted_counts).into_iter().try_for_each(|(rows, word)| self.add_count(rows, word))
@@ -40,7 +48,7 @@ impl Lowering<'_> {
         };
         let (input, more) = (inputs[0].clone(), inputs.get(1).cloned());
         match pass {
-            Pass::Compact => self.add_compact(batch, input),
+            Pass::Compact => self.output_count(batch).and_then(|count| self.add_compact(batch, View::of_words(count))),
             Pass::Sort(sorting) => self.add_sort(batch, sorting),
             Pass::Concat => self.add_concat(first, inputs),
             Pass::WideSum => {
@@ -88,15 +96,6 @@ impl Lowering<'_> {
     pub(super) fn output(&mut self, step: usize) -> Result<Elements> {
         self.make_room(step)?;
         Ok(self.place_of(step).rows.clone())
-    }
-
-    fn add_compact(&mut self, batch: &[usize], elements: Elements) -> Result<()> {
-        let mut compact = Compact::without_columns(Flags { elements }, View::of_words(self.output_count(batch)?));
-        for &pass in batch {
-            let input = self.steps[pass].operands.get(1).map(|&rows| self.place_of(rows).rows.clone());
-            compact = compact.with(Column { input, output: self.output(pass)? });
-        }
-        self.graph.add(compact)
     }
 
     /// Where the GPU says how long a part is, each is appended by a compaction that keeps all.

@@ -6,6 +6,7 @@ use super::Lowering;
 use super::schedule::Group;
 use crate::error::{Error, Result};
 use crate::graph::{Elements, Extent, Range, Slot, Spread, Tiling, Values};
+use crate::kernel::selection::Selection;
 use crate::table::shader::{self, Bound, Generated};
 use crate::table::step::Work;
 
@@ -27,16 +28,20 @@ impl Lowering<'_> {
             let outputs: Vec<_>;
             (outputs, rest) =
                 rest.iter().partition(|&&step| self.steps[step].shape.rows == self.steps[first].shape.rows);
-            let mut needed: HashSet<_> = outputs.iter().copied().collect();
-            for step in group.steps.iter().rev() {
-                if needed.contains(step) {
-                    needed.extend(self.steps[*step].row_operands());
-                }
-            }
-            let members: Vec<_> = group.steps.iter().copied().filter(|step| needed.contains(step)).collect();
-            self.add_kernel(&members, &outputs)?;
+            self.add_kernel(&self.members_for(group, &outputs), &outputs)?;
         }
         Ok(())
+    }
+
+    /// The steps of the group that `wanted` are or need.
+    pub(super) fn members_for(&self, group: &Group, wanted: &[usize]) -> Vec<usize> {
+        let mut needed: HashSet<_> = wanted.iter().copied().collect();
+        for step in group.steps.iter().rev() {
+            if needed.contains(step) {
+                needed.extend(self.steps[*step].row_operands());
+            }
+        }
+        group.steps.iter().copied().filter(|step| needed.contains(step)).collect()
     }
 
     fn add_kernel(&mut self, members: &[usize], outputs: &[usize]) -> Result<()> {
@@ -45,25 +50,37 @@ impl Lowering<'_> {
                 self.make_room(output)?;
             }
         }
-        let capabilities = self.graph.capabilities();
-        let generated = shader::generate(&self.steps, members, outputs, &capabilities);
+        let generated = shader::generate(&self.steps, members, outputs, &self.graph.capabilities());
+        let rows = self.steps[outputs[0]].shape.rows;
+        self.add_generated(generated, Extent { len: rows.len, limit: self.count_of(rows) }, None)
+    }
 
-        let bits = Elements::from_runs(1, []);
+    /// Those that a kernel's pass is cut for.
+    pub(super) fn views_of(&self, generated: &Generated) -> Vec<Elements> {
         let cut_for = |(_, bound): &(Slot, Bound)| match bound {
-            Bound::Rows(step) => Some(&self.place_of(*step).rows),
-            Bound::Flags(_) => Some(&bits),
+            Bound::Rows(step) => Some(self.place_of(*step).rows.clone()),
+            Bound::Flags(_) => Some(Elements::from_runs(1, [])),
             _ => None,
         };
-        let views: Vec<_> = generated.bound.iter().filter_map(cut_for).collect();
-        let rows = self.steps[outputs[0]].shape.rows;
-        let extent = Extent { len: rows.len, limit: self.count_of(rows) };
-        let tiling = Tiling::new(self.graph, &views, extent, generated.tile)?;
+        generated.bound.iter().filter_map(cut_for).collect()
+    }
 
-        let places = self.places(&generated, &tiling)?;
+    /// A `filter` comes with the word for its count.
+    pub(super) fn add_generated(
+        &mut self,
+        generated: Generated,
+        extent: Extent,
+        filter: Option<(Selection, Range)>,
+    ) -> Result<()> {
+        let tile = filter.map_or(generated.tile, |(selection, _)| selection.tile(extent.len));
+        let tiling = Tiling::new(self.graph, &self.views_of(&generated).iter().collect::<Vec<_>>(), extent, tile)?;
+        let places = self.places(&generated, &tiling, filter)?;
         let steps = &self.steps;
         // Compact then starts on the rows that were touched last, which are still in the cache.
-        let reverse = capabilities.tuning().tiles.reverse && outputs.iter().any(|step| self.bits.contains_key(step));
-        tiling.add_pass(self.graph, "rows", (generated.shader, Spread::EVEN), |piece| {
+        let reverse =
+            self.graph.tuning().tiles.reverse && generated.bound.iter().any(|own| matches!(own.1, Bound::Flags(_)));
+        let name = if filter.is_some() { "filter" } else { "rows" };
+        tiling.add_pass(self.graph, name, (generated.shader, Spread::EVEN), |piece| {
             let words = places.iter().map(|place| match place {
                 Place::Rows(step) => steps[*step].stored.as_ref().and_then(|rows| rows.range(piece.first, piece.len)),
                 Place::Fixed(words) => *words,
@@ -73,7 +90,12 @@ impl Lowering<'_> {
         })
     }
 
-    fn places(&mut self, generated: &Generated, tiling: &Tiling) -> Result<Vec<Place>> {
+    fn places(
+        &mut self,
+        generated: &Generated,
+        tiling: &Tiling,
+        filter: Option<(Selection, Range)>,
+    ) -> Result<Vec<Place>> {
         let mut place = |bound: &Bound| {
             Ok(match *bound {
                 Bound::Rows(step) => Place::Rows(step),
@@ -87,6 +109,11 @@ impl Lowering<'_> {
                     let explain = self.steps[step].explain().expect("only a step that can fail asks for a status");
                     Place::Fixed(Some((self.graph.status(move |numbers| explain(numbers))?, 0)))
                 }
+                Bound::Board => {
+                    let board = filter.map_or(Ok(None), |(selection, _)| selection.board(self.graph, tiling))?;
+                    Place::Fixed(board.map(|words| (words, 0)))
+                }
+                Bound::Kept => Place::Fixed(filter.map(|(_, count)| (count, 0))),
                 Bound::Flags(step) => Place::Pieces(self.make_room_for_flags(step, tiling)?),
             })
         };

@@ -5,6 +5,7 @@ mod columns;
 mod counts;
 mod emit;
 mod expand;
+mod filters;
 mod inner;
 mod kernel;
 pub(super) mod memory;
@@ -65,6 +66,12 @@ struct Lowered {
     step: usize,
     /// The step whose memory the table lies in, and how far into that it starts.
     origin: (usize, u64),
+}
+
+impl AsMut<Graph> for Lowering<'_> {
+    fn as_mut(&mut self) -> &mut Graph {
+        self.graph
+    }
 }
 
 impl<'a> Lowering<'a> {

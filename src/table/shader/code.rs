@@ -25,6 +25,9 @@ pub(in crate::table) enum Bound {
     Flags(usize),
     /// Where the step reports a failure.
     Status(usize),
+    /// For a filter, where its workgroups post their counts, and the number of rows that it keeps.
+    Board,
+    Kept,
 }
 
 pub(super) struct Code<'a> {

@@ -1,4 +1,4 @@
-//! Writes the GLSL of one kernel. `rows.glsl` and `main.glsl` are its frame, and the other GLSL files
+//! Writes the GLSL of one kernel. `rows.glsl` and `main.glsl` or `select.glsl` are its frame, and the other GLSL files
 //! have the functions that its steps call.
 
 mod code;
@@ -13,7 +13,9 @@ use self::outputs::Outputs;
 use super::step::Step;
 use crate::abi::{self, FLOOR_BINDINGS};
 use crate::capabilities::Capabilities;
-use crate::graph::{Glsl, Shader, Slot};
+use crate::graph::{Access, Glsl, Shader, Slot};
+use crate::kernel::selection::{self, Selection};
+use crate::tuning::Tuning;
 
 /// Flags are gathered into words within a workgroup.
 const MIN_THREADS: u32 = 32;
@@ -40,14 +42,48 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
     members.iter().for_each(|&step| code.compute(step));
     let outputs = Outputs::new(&mut code, outputs, tuning.is_serial());
 
-    let cost = members.iter().map(|&step| steps[step].cost(steps)).sum::<usize>() + code.loads + outputs.results;
     let words = (code.loads + code.fetches).max(outputs.results) as u32;
     let mut threads = tuning.table.threads.max(MIN_THREADS);
-    let mut rows = (tuning.table.words / words).min(tuning.table.steps / cost as u32).clamp(1, MAX_ROWS);
+    let mut rows =
+        (tuning.table.words / words).min(tuning.table.steps / cost(&code, members, &outputs)).clamp(1, MAX_ROWS);
     while outputs.shared_bytes(threads, rows) + 4 * BINDINGS as u32 > capabilities.shared_bytes() {
         if rows > 1 { rows -= 1 } else { threads /= 2 }
     }
 
+    assemble(code, &outputs, [threads, rows], tuning.is_serial() && rows > 1, MAIN)
+}
+
+/// The kernel that computes `members`, and moves the rows that `flags` keep to the places of the
+/// `passes` that compact them. `None` if that would be slower than two passes, or take too many bindings.
+pub(super) fn generate_filter(
+    steps: &[Step],
+    members: &[usize],
+    (flags, passes): (usize, &[usize]),
+    tuning: Tuning,
+) -> Option<(Generated, Selection)> {
+    let mut code = Code::new(steps);
+    members.iter().for_each(|&step| code.compute(step));
+    let outputs = Outputs::kept(&mut code, flags, passes);
+    let (board, count) = (code.buffer(Bound::Board, Access::Update), code.buffer(Bound::Kept, Access::Write));
+
+    let (held, moved) = ((code.loads + code.fetches).max(outputs.results - 1) as u32, outputs.results as u32 - 1);
+    let selection = Selection::new(tuning, held, moved, tuning.table.steps / cost(&code, members, &outputs))?;
+    let frame = format!(
+        "const uint $THREADS = GROUP, $ROWS = ROWS;\n#define COUNT_WORD WORD({count}, 0u)\n{}{SELECT}",
+        selection.source(&format!("WORD({board}, at)"))
+    );
+    let fits = code.bound.len() < FLOOR_BINDINGS;
+    code.customs.insert_str(0, selection::EXTENSIONS);
+    let shape = [selection.threads, selection.rows];
+    fits.then(|| (assemble(code, &outputs, shape, false, &frame.replace('$', "select_")), selection))
+}
+
+/// About how many scalar steps a row takes.
+fn cost(code: &Code, members: &[usize], outputs: &Outputs) -> u32 {
+    (members.iter().map(|&step| code.steps[step].cost(code.steps)).sum::<usize>() + code.loads + outputs.results) as u32
+}
+
+fn assemble(code: Code, outputs: &Outputs, [threads, rows]: [u32; 2], consecutive: bool, frame: &str) -> Generated {
     let source = format!(
         "#version 450\n\
          #extension GL_GOOGLE_include_directive : require\n\
@@ -64,10 +100,10 @@ pub(super) fn generate(steps: &[Step], members: &[usize], outputs: &[usize], cap
          void compute(uint row, uint loaded[LOADS], out uint results[RESULTS]) {{\n{compute}}}\n\
          void store(uint nth, uint results[RESULTS]) {{\n{store}}}\n\
          void flush() {{\n{flush}{reports}}}\n\
-         {MAIN}",
+         {frame}",
         customs = code.customs,
         header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
-        consecutive = u32::from(tuning.is_serial() && rows > 1),
+        consecutive = u32::from(consecutive),
         each = (0..rows).map(|nth| format!("COMPUTE({nth}u) ")).collect::<String>(),
         loads = code.loads.max(1),
         results = outputs.results,
@@ -92,3 +128,4 @@ const SCALARS: &str = concat!(
     include_str!("conversions.glsl")
 );
 const MAIN: &str = include_str!("main.glsl");
+const SELECT: &str = include_str!("select.glsl");

@@ -43,6 +43,22 @@ impl Outputs {
         outputs
     }
 
+    /// For a filter, whose `store` is given the row's position. Each of its `passes` gives a view.
+    pub fn kept(code: &mut Code, flags: usize, passes: &[usize]) -> Self {
+        let (mut outputs, flag) = (Self::default(), code.lanes_of(flags));
+        outputs.hand_over(code, flag);
+        for &pass in passes {
+            let bytes = code.steps[pass].shape.format.element_type.bytes();
+            let rows = code.steps[pass].operands.get(1).map(|&rows| pack(&code.lanes_of(rows), bytes));
+            let words = outputs.hand_over(code, rows.unwrap_or_else(|| vec!["row".to_owned()]));
+            let buffer = code.buffer(Bound::Rows(pass), Access::Write);
+            for (index, word) in words.iter().enumerate() {
+                outputs.store += &format!("    WORD({buffer}, nth * {}u + {index}u) = {word};\n", words.len());
+            }
+        }
+        outputs
+    }
+
     /// An upper bound, with the padding of `rows.glsl`.
     pub fn shared_bytes(&self, threads: u32, rows: u32) -> u32 {
         (self.staged_words * rows + self.flags) * threads / 32 * 33 * 4

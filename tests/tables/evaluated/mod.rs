@@ -25,8 +25,10 @@ fn with_each_tuning(test: impl Fn(&Gpu)) {
     with_gpu(|gpu| {
         let is_cpu = gpu.capabilities().fitted_tuning().is_serial();
         let column = Tuning::of(if is_cpu { DeviceKind::Hopper } else { DeviceKind::Software });
-        // A CPU driver refuses Hopper's long chains.
-        let other = column.with("look_back.enabled=0").unwrap();
+        // A CPU driver needs tickets and small filters, and SwiftShader would take too long to compile those.
+        let tiles = if is_cpu && gpu.capabilities().fitted_tuning().table.words > 1 { 600 } else { 0 };
+        let changes = format!("board.tickets=1, board.polls=4, select.threads=8, select.rows=5, select.tiles={tiles}");
+        let other = column.with(&changes).unwrap();
         test(gpu);
         test(&lowered(gpu, |capabilities| capabilities.with_tuning(other)));
     });

@@ -1,0 +1,141 @@
+// Gives the rows that a generated kernel keeps consecutive positions, within the kernel's own dispatch.
+//
+// Workgroups post their counts on a board, and stand in for each other, as in `glsl/prefix/board.glsl`.
+// This one has private names only, and a count fits one word beside its mark.
+//
+// The kernel defines $THREADS, $ROWS, $POLLS, $WITHHOLD and $BOARD(at). A subgroup takes consecutive
+// rows of a tile, so that ballots rank them.
+#define $LANES ($THREADS / gl_NumSubgroups)
+#define $LANE gl_SubgroupInvocationID
+#define $POSTER (gl_SubgroupID * $LANES + $LANE)
+const uint $MARK = 1u << 31, $NOBODY = ~0u;
+
+shared uint $sums[$THREADS], $shared_mark, $first_missing;
+
+uint $all_rows, $tile_rows;    // live ones in the dispatch, and those of a whole tile
+uint $tile;                    // the one to run, which is another workgroup's while this one stands in
+uint $tile_start, $tile_len;
+uint $own_mark, $patience, $stood_in_until;
+uint $position;                // where the next row that this subgroup keeps goes
+uint $kept_in_all;             // up to the end of this tile
+
+// The tiles' slots come first, then the marks of their last runs, then the spans' slots.
+uint $slot_of_span(uint span) { return 2u * gl_NumWorkGroups.x + span; }
+bool $closes_span(uint tile) { return tile % $THREADS == $THREADS - 1u; }
+bool $is_own() { return $tile == gl_WorkGroupID.x; }
+
+void $post(uint slot, uint count) {
+    if ($POSTER == 0u) atomicExchange($BOARD(slot), $own_mark | count);
+}
+
+void $keep_mark() {
+    if ($POSTER == 0u) $BOARD(gl_NumWorkGroups.x + gl_WorkGroupID.x) = $own_mark;
+}
+
+void $go_to(uint tile) {
+    $tile = tile;
+    $tile_start = tile * $tile_rows;
+    $tile_len = min($all_rows - $tile_start, $tile_rows);
+}
+
+// Says whether the workgroup has a tile. The first always has, to write the count.
+bool $sign_in(uint all_rows, uint tile_rows) {
+    uint own = gl_WorkGroupID.x;
+    $own_mark = gl_NumWorkGroups.x > 1u && $POSTER == 0u ? ~$BOARD(gl_NumWorkGroups.x + own) & $MARK : 0u;
+    $all_rows = all_rows, $tile_rows = tile_rows, $patience = $POLLS, $stood_in_until = 0u;
+    $go_to(own);
+    if (own == 0u || $tile_start < all_rows) return true;
+    $keep_mark();
+    $post(own, 0u);
+    if ($closes_span(own)) $post($slot_of_span(own / $THREADS), 0u);
+    return false;
+}
+
+// Where this thread's `nth` row lies in a tile that has all $ROWS for each thread.
+uint $place_in_whole(uint nth) { return (gl_SubgroupID * $ROWS + nth) * $LANES + $LANE; }
+bool $is_whole() { return $tile_len == $ROWS * $THREADS; }
+
+// The same in any tile. A row that it lacks lies past its end.
+uint $place(uint nth) {
+    uint each = $tile_rows / $THREADS;
+    return nth < each ? (gl_SubgroupID * each + nth) * $LANES + $LANE : $NOBODY;
+}
+
+// The sum over all threads, and over the subgroups before this one.
+uvec2 $add_up(uint share) {
+    share = subgroupInclusiveAdd(share);
+    if ($LANE == $LANES - 1u) $sums[gl_SubgroupID] = share;
+    barrier();
+    uvec2 sums = uvec2(0u);
+    for (uint other = 0u; other < gl_NumSubgroups; other++) {
+        if (other == gl_SubgroupID) sums.y = sums.x;
+        sums.x += $sums[other];
+    }
+    return sums;
+}
+
+uint $read(uint slot, uint poster, inout uint missing) {
+    uint word = atomicLoad($BOARD(slot), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
+    bool is_withheld = $WITHHOLD != 0u && poster >= $stood_in_until && poster % max($WITHHOLD, 1u) == 0u;
+    if ((word & $MARK) != $shared_mark || is_withheld) missing = min(missing, poster);
+    return word & ~$MARK;
+}
+
+// Adds up the first `spans`, and the tiles before this one in its own.
+uint $collect(uint spans) {
+    uint near = $tile - $tile % $THREADS + $POSTER, share, missing, tries = 0u;
+    [[dont_unroll]] do {
+        missing = $NOBODY;
+        share = near < $tile ? $read(near, near, missing) : 0u;
+        for (uint span = $POSTER; span < spans; span += $THREADS) {
+            share += $read($slot_of_span(span), span * $THREADS + $THREADS - 1u, missing);
+        }
+    } while (missing != $NOBODY && ++tries < $patience);
+    if (missing != $NOBODY) atomicMin($first_missing, missing);
+    barrier();
+    return $add_up(share).x;
+}
+
+// Takes a bit for each of the thread's rows. Returns whether they have their positions. If not, the
+// kernel must run the tile that this has gone to, and call again.
+bool $exchange_counts(uint kept) {
+    if ($POSTER == 0u) {
+        $shared_mark = $own_mark;
+        $first_missing = $NOBODY;
+    }
+    uvec2 own = $add_up(bitCount(kept));
+    uint before = 0u, missing = $NOBODY;
+    if (gl_NumWorkGroups.x > 1u) {
+        $post($tile, own.x);
+        $keep_mark();
+        bool closes = $closes_span($tile), reads = $is_own() && $tile > 0u;
+        [[dont_unroll]] while (closes || reads) {
+            before = $collect(closes ? 0u : $tile / $THREADS);
+            missing = $first_missing;
+            if (missing != $NOBODY || !closes) break;
+            $post($slot_of_span($tile / $THREADS), before + own.x);
+            closes = false;
+            reads = reads && $tile >= $THREADS;
+            barrier();
+        }
+    }
+    $position = before + own.y;
+    $kept_in_all = before + own.x;
+    if (missing == $NOBODY && $is_own()) return true;
+
+    barrier();
+    if (missing == $NOBODY) $stood_in_until = max($stood_in_until, $tile + 1u);
+    $patience = 0u;
+    $go_to(missing == $NOBODY ? gl_WorkGroupID.x : missing);
+    return false;
+}
+
+// The position of the thread's next row, if it `keeps` it. The subgroup calls this together.
+uint $claim(bool keeps) {
+    uvec4 all = subgroupBallot(keeps);
+    uint position = $position + subgroupBallotExclusiveBitCount(all);
+    $position += subgroupBallotBitCount(all);
+    return position;
+}
+
+bool $writes_count() { return $POSTER == 0u && $tile_start + $tile_len == $all_rows; }

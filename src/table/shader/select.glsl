@@ -1,0 +1,27 @@
+// The frame of a filter that moves the rows it keeps. A row's first result is its flag.
+void main() {
+    if (!$sign_in(this_piece().len, pc.group_items)) return;
+    prepare();
+    uint loaded[ROWS][LOADS], results[ROWS][RESULTS], kept;
+    [[dont_unroll]] do {
+        base = $tile_start, live = $tile_len, kept = 0u;
+        if ($is_whole()) {
+            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place_in_whole(nth), loaded[nth]);
+        } else if (live > 0u) {
+            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + min($place(nth), live - 1u), loaded[nth]);
+        }
+#define COMPUTE(nth) if ($place(nth) < live) { \
+            compute(base + $place(nth), loaded[nth], results[nth]); \
+            kept |= results[nth][0] << nth; \
+        }
+        COMPUTE_EACH
+    } while (!$exchange_counts(kept));
+
+    if ($writes_count()) COUNT_WORD = $kept_in_all;
+    [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) {
+        bool keeps = (kept >> nth & 1u) != 0u;
+        uint position = $claim(keeps);
+        if (keeps) store(position, results[nth]);
+    }
+    flush();
+}
