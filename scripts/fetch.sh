@@ -2,11 +2,12 @@
 # Prints the folder that holds a set of drivers or tools. The first time, it unpacks them into
 # target/. It installs nothing, and needs no root.
 #
-# Usage: scripts/fetch.sh swiftshader|mesa|lavapipe|rust
+# Usage: scripts/fetch.sh swiftshader|mesa|lavapipe|rust|vma
 #   swiftshader  Chromium's CPU driver, from Debian
 #   mesa         Mesa's drivers for real GPUs, with shims that stand in for their kernels, from trixie-backports
 #   lavapipe     a current lavapipe and validation layer, from conda-forge
 #   rust         a compiler with the standard library for Windows, macOS and Android, from conda-forge
+#   vma          the Vulkan Memory Allocator's header, from conda-forge
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -65,8 +66,12 @@ fetch_rust() {
         rust-std-{aarch64-apple-darwin,aarch64-linux-android}=$RUST
 }
 
+fetch_vma() {
+    from_conda_forge --no-deps "vulkan-memory-allocator=3"
+}
+
 name=${1:-}
-declare -F "fetch_$name" >/dev/null || fail "usage: scripts/fetch.sh swiftshader|mesa|lavapipe|rust"
+declare -F "fetch_$name" >/dev/null || fail "usage: scripts/fetch.sh swiftshader|mesa|lavapipe|rust|vma"
 folder=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}/fetched/$name")
 if [[ ! -f $folder/complete ]]; then
     work=$(mktemp -d)
