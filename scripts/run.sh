@@ -10,14 +10,21 @@ usage() {
     for main in "$root"/examples/*/main.rs "$root"/examples/*.rs; do
         [[ ! -f $main ]] || echo "  $(basename "${main%/main.rs}" .rs)"
     done | sort
+    printf '  %s\n' with_vulkano with_wgpu
 }
 
-example=nullable_column
+target=(--example nullable_column)
 if [[ ${1:-} == -h || ${1:-} == --help ]]; then
     usage
     exit
 elif [[ -f $root/examples/${1:-}/main.rs || -f $root/examples/${1:-}.rs ]]; then
-    example=$1
+    target=(--example "$1")
+    shift
+elif [[ ${1:-} == with_vulkano ]]; then
+    target=(--package with_vulkano)
+    shift
+elif [[ ${1:-} == with_wgpu ]]; then
+    target=(--package ashsift-wgpu --example with_wgpu)
     shift
 elif [[ ${1:-} =~ ^[[:alnum:]_]+$ && ! -e $1 ]]; then
     # Anything but a bare word is taken for the default example's file.
@@ -29,7 +36,13 @@ if ! command -v cargo >/dev/null; then
     echo "error: cargo was not found. Install Rust, or add ~/.cargo/bin to PATH." >&2
     exit 1
 fi
-"$root/scripts/setup.sh"
+if [[ ${target[0]} == --package ]]; then
+    "$root/scripts/setup.sh" --validation
+    # Their dependencies' features make cargo build the library again, which is much quicker unoptimized.
+    export CARGO_PROFILE_DEV_OPT_LEVEL=0
+else
+    "$root/scripts/setup.sh"
+fi
 # From the caller's folder, which relative paths in ARGS refer to. The profile is the tests', so
 # that dependencies are built once; GPU times don't depend on it.
-exec cargo run --manifest-path "$root/Cargo.toml" --example "$example" -- "$@"
+exec cargo run --manifest-path "$root/Cargo.toml" "${target[@]}" -- "$@"
