@@ -73,7 +73,7 @@ typedef uint32_t ashsift_features;
 // False if 0, and otherwise true.
 typedef uint32_t ashsift_bool;
 
-typedef struct ashsift_headless_info {
+typedef struct {
     size_t struct_size;
     // Optional: the device's index in Vulkan's list, or a part of its name. It overrides `ASHSIFT_DEVICE`.
     const char *device;
@@ -86,7 +86,7 @@ typedef struct ashsift_headless_info {
     ashsift_bool poison_scratch;
 } ashsift_headless_info;
 
-typedef struct ashsift_gpu_properties {
+typedef struct {
     size_t struct_size;
     // Valid until the `ashsift_gpu` is destroyed.
     const char *name;
@@ -109,7 +109,7 @@ typedef struct ashsift_gpu_properties {
     uint32_t storage_images;
 } ashsift_gpu_properties;
 
-typedef struct ashsift_gpu_stats {
+typedef struct {
     size_t struct_size;
     // What is held now.
     uint64_t allocations;
@@ -126,7 +126,7 @@ typedef struct ashsift_gpu_stats {
 typedef uint32_t ashsift_memory_location;
 
 // The memory that one buffer needs. ashsift binds the buffer itself.
-typedef struct ashsift_allocation_request {
+typedef struct {
     size_t struct_size;
     const char *name;
     // Its `VkMemoryRequirements`.
@@ -138,7 +138,7 @@ typedef struct ashsift_allocation_request {
     ashsift_bool staging;
 } ashsift_allocation_request;
 
-typedef struct ashsift_allocation {
+typedef struct {
     ashsift_vk_device_memory memory;
     uint64_t offset;
     // The byte at `offset`, if the memory is mapped.
@@ -149,15 +149,15 @@ typedef struct ashsift_allocation {
 
 // Fills `allocation` and returns `VK_SUCCESS`, or returns another `VkResult`. Any thread that calls ashsift may call it.
 typedef int32_t (*ashsift_allocate_function)(void *user,
-                                             const struct ashsift_allocation_request *request,
-                                             struct ashsift_allocation *allocation);
+                                             const ashsift_allocation_request *request,
+                                             ashsift_allocation *allocation);
 
 // Takes back the allocation that has this token. The device no longer uses it.
 typedef void (*ashsift_free_function)(void *user, void *token);
 
 // What you lend. docs/embedding.md has the whole contract. All of it stays valid until the last object that was made
 // from the `ashsift_gpu` has been destroyed.
-typedef struct ashsift_device_info {
+typedef struct {
     size_t struct_size;
     // Your `vkGetInstanceProcAddr`. ashsift calls Vulkan only through it.
     ashsift_vk_get_instance_proc_addr get_instance_proc_addr;
@@ -189,7 +189,7 @@ typedef struct ashsift_device_info {
     ashsift_bool poison_scratch;
 } ashsift_device_info;
 
-typedef struct ashsift_buffer_info {
+typedef struct {
     size_t struct_size;
     size_t bytes;
     // Optional: its contents, which are otherwise zeros.
@@ -201,7 +201,7 @@ typedef struct ashsift_buffer_info {
 } ashsift_buffer_info;
 
 // Where some bytes lie.
-typedef struct ashsift_region {
+typedef struct {
     ashsift_vk_buffer buffer;
     uint64_t offset;
     uint64_t bytes;
@@ -209,7 +209,7 @@ typedef struct ashsift_region {
     uint64_t address;
 } ashsift_region;
 
-typedef struct ashsift_image_info {
+typedef struct {
     size_t struct_size;
     // A `VkFormat` that storage images can have, 8-bit sRGB or BGRA, or depth.
     int32_t format;
@@ -226,7 +226,7 @@ typedef struct ashsift_image_info {
 } ashsift_image_info;
 
 // An image as a shader gets it.
-typedef struct ashsift_image_handles {
+typedef struct {
     ashsift_vk_image image;
     ashsift_vk_image_view view;
     // NULL outside a pass.
@@ -238,7 +238,7 @@ typedef struct ashsift_image_handles {
 // The type of a view's elements: one of the constants from `ASHSIFT_U32` on, or an array or a struct of one graph's.
 typedef uint64_t ashsift_type;
 
-typedef struct ashsift_field {
+typedef struct {
     const char *name;
     // Its `offsetof`.
     size_t offset;
@@ -247,20 +247,20 @@ typedef struct ashsift_field {
 
 // Elements, or packed flags, in a graph's resources. It is a plain value that needs no destroying, and serves its graph
 // and the programs and jobs that are made from that. All zeros is no view.
-typedef struct ashsift_view {
+typedef struct {
     uint64_t id;
 } ashsift_view;
 
 // An `ASHSIFT_CLEAR_`: what of a transient is zeros when a run starts.
 typedef uint32_t ashsift_clearing;
 
-// Likewise an imported image, or one of its levels.
-typedef struct ashsift_image_view {
+// An imported image, or one of its levels. It is a plain value, as an `ashsift_view` is.
+typedef struct {
     uint64_t id;
 } ashsift_image_view;
 
-// Likewise a value that a run leaves for the host.
-typedef struct ashsift_readout {
+// Names an element that a run leaves for the host. It is a plain value, as an `ashsift_view` is.
+typedef struct {
     uint64_t id;
 } ashsift_readout;
 
@@ -268,45 +268,45 @@ typedef struct ashsift_readout {
 typedef uint32_t ashsift_uses;
 
 // Finds the runs of adjacent equal keys, and counts them. Each output needs room for a run for each key.
-typedef struct ashsift_run_lengths {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view keys;
-    struct ashsift_view count;
+    ashsift_view keys;
+    ashsift_view count;
     // Optional: gets each run's first key.
-    struct ashsift_view run_keys;
+    ashsift_view run_keys;
     // Optional.
-    struct ashsift_view lengths;
+    ashsift_view lengths;
     // Optional: gets where each run starts, and then where the last ends.
-    struct ashsift_view offsets;
+    ashsift_view offsets;
     // Optional: gets the number of those offsets, to limit them by.
-    struct ashsift_view offset_count;
+    ashsift_view offset_count;
 } ashsift_run_lengths;
 
 // How numbers combine: `ASHSIFT_SUM`, `ASHSIFT_MIN` or `ASHSIFT_MAX`. Integer sums wrap. Float minima and maxima ignore NaN.
 typedef uint32_t ashsift_combine;
 
 // Combines the numbers of each run of adjacent equal keys. The outputs need room for a run for each key.
-typedef struct ashsift_reduce_by_key {
+typedef struct {
     size_t struct_size;
     const char *name;
     ashsift_combine combine;
-    struct ashsift_view keys;
-    struct ashsift_view values;
-    struct ashsift_view run_keys;
-    struct ashsift_view results;
+    ashsift_view keys;
+    ashsift_view values;
+    ashsift_view run_keys;
+    ashsift_view results;
     // Gets the number of runs.
-    struct ashsift_view count;
+    ashsift_view count;
 } ashsift_reduce_by_key;
 
 // Combines the numbers of each segment `offsets[i]..offsets[i + 1]`. Offsets that fall fail the run.
-typedef struct ashsift_segmented_reduce {
+typedef struct {
     size_t struct_size;
     const char *name;
     ashsift_combine combine;
-    struct ashsift_view values;
-    struct ashsift_view offsets;
-    struct ashsift_view results;
+    ashsift_view values;
+    ashsift_view offsets;
+    ashsift_view results;
 } ashsift_segmented_reduce;
 
 // An `ASHSIFT_BINS_`.
@@ -314,99 +314,99 @@ typedef uint32_t ashsift_bins;
 
 // Counts the numbers that fall in each bin. A bin includes its lower edge, and the last one its upper edge too. NaN and
 // numbers outside the bins are ignored.
-typedef struct ashsift_histogram {
+typedef struct {
     size_t struct_size;
     const char *name;
     ashsift_bins bins;
-    struct ashsift_view values;
+    ashsift_view values;
     // Its length says how many bins there are.
-    struct ashsift_view counts;
+    ashsift_view counts;
     // For `ASHSIFT_BINS_EVEN`. They are rounded to f32, or must be integers of the values' type.
     double low;
     double high;
     // For `ASHSIFT_BINS_WITH_EDGES`: one more than there are bins, and rising.
-    struct ashsift_view edges;
+    ashsift_view edges;
 } ashsift_histogram;
 
 // Elements of any one type, of up to 256 bytes, that move along with keys or flags.
-typedef struct ashsift_column {
-    struct ashsift_view input;
-    struct ashsift_view output;
+typedef struct {
+    ashsift_view input;
+    ashsift_view output;
 } ashsift_column;
 
 // Keeps, in order, the elements whose flag is nonzero, and counts them.
-typedef struct ashsift_compact {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view flags;
+    ashsift_view flags;
     // With `indices`, both are optional.
-    struct ashsift_view input;
-    struct ashsift_view output;
-    struct ashsift_view count;
+    ashsift_view input;
+    ashsift_view output;
+    ashsift_view count;
     // Optional: gets the index that each kept element had.
-    struct ashsift_view indices;
+    ashsift_view indices;
     // Optional: more that is kept by the same flags.
-    const struct ashsift_column *columns;
+    const ashsift_column *columns;
     size_t column_count;
     // Optional: appends from this position on, which the count then includes. It may be the count itself.
-    struct ashsift_view start;
+    ashsift_view start;
     // Optional: gets how many flags were nonzero, whether or not their elements fitted.
-    struct ashsift_view passed_count;
+    ashsift_view passed_count;
     // Allows outputs that are too short. They get what fits, and the count is clamped.
     ashsift_bool bounded;
 } ashsift_compact;
 
 // Moves each element to the bucket that its id names, and keeps the order within each. An id that names none drops it.
-typedef struct ashsift_partition {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view ids;
+    ashsift_view ids;
     // With `indices`, both are optional.
-    struct ashsift_view input;
-    struct ashsift_view output;
+    ashsift_view input;
+    ashsift_view output;
     // Gets where each bucket starts, and then where the last ends. Its length says how many buckets there are.
-    struct ashsift_view offsets;
+    ashsift_view offsets;
     // Optional: gets the index that each element had.
-    struct ashsift_view indices;
+    ashsift_view indices;
     // Optional: more that moves by the same ids.
-    const struct ashsift_column *columns;
+    const ashsift_column *columns;
     size_t column_count;
     // Optional: a draw command for each bucket, whose `firstInstance` and `instanceCount` are written.
-    struct ashsift_view draws;
+    ashsift_view draws;
 } ashsift_partition;
 
 // Gives element i so many outputs as `counts[i]` says, in order, and writes i to each. Too little room fails the run.
-typedef struct ashsift_expand {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view counts;
-    struct ashsift_view sources;
+    ashsift_view counts;
+    ashsift_view sources;
     // Gets the number of outputs.
-    struct ashsift_view count;
+    ashsift_view count;
     // Optional: gets which of its element's outputs each is.
-    struct ashsift_view ranks;
+    ashsift_view ranks;
     // Optional: gets how many outputs there would have been, and makes it `bounded`.
-    struct ashsift_view needed_count;
+    ashsift_view needed_count;
     // Drops the outputs that don't fit, without failing the run.
     ashsift_bool bounded;
 } ashsift_expand;
 
 // `output[i]` becomes `source[indices[i]]`, or zeros if there is no such element.
-typedef struct ashsift_gather {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view source;
-    struct ashsift_view indices;
-    struct ashsift_view output;
+    ashsift_view source;
+    ashsift_view indices;
+    ashsift_view output;
 } ashsift_gather;
 
 // `target[indices[i]]` becomes `values[i]`. Of equal indices the last wins, and one beyond the target is dropped.
-typedef struct ashsift_scatter {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view values;
-    struct ashsift_view indices;
-    struct ashsift_view target;
+    ashsift_view values;
+    ashsift_view indices;
+    ashsift_view target;
     // Optional: combines u32 or i32 values with what is there instead.
     ashsift_combine combine;
     // Promises that no two indices are equal, which is faster.
@@ -414,55 +414,55 @@ typedef struct ashsift_scatter {
 } ashsift_scatter;
 
 // The bits from `low` up to `high`, which is left out. 0 is the lowest.
-typedef struct ashsift_bit_range {
+typedef struct {
     uint32_t low;
     uint32_t high;
 } ashsift_bit_range;
 
 // Puts keys in order. Equal keys keep theirs, -0 equals +0, and NaNs come last in both directions.
-typedef struct ashsift_sort {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view keys;
+    ashsift_view keys;
     // It may be the keys. With `indices` it is optional.
-    struct ashsift_view sorted;
+    ashsift_view sorted;
     // Optional: gets the index that each key had.
-    struct ashsift_view indices;
+    ashsift_view indices;
     // Optional: what moves with the keys. An output may be its input.
-    const struct ashsift_column *columns;
+    const ashsift_column *columns;
     size_t column_count;
     // Optional: sorts each segment `offsets[i]..offsets[i + 1]` on its own.
-    struct ashsift_view offsets;
+    ashsift_view offsets;
     // Optional: orders unsigned keys by these bits alone. Every 8 take a pass.
-    const struct ashsift_bit_range *bits;
+    const ashsift_bit_range *bits;
     ashsift_bool descending;
 } ashsift_sort;
 
 // Gives the first `k` keys of a sort, in a fraction of its time.
-typedef struct ashsift_top_k {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view keys;
+    ashsift_view keys;
     size_t k;
-    struct ashsift_view top;
+    ashsift_view top;
     // Gets `k`, or the number of keys if that is less.
-    struct ashsift_view count;
+    ashsift_view count;
     // Optional: gets the index that each of those keys has.
-    struct ashsift_view indices;
+    ashsift_view indices;
     // Optional: what goes with the keys.
-    const struct ashsift_column *columns;
+    const ashsift_column *columns;
     size_t column_count;
     // Takes the greatest keys, and not the least.
     ashsift_bool largest;
 } ashsift_top_k;
 
 // Writes for each needle how many of the sorted keys come before it.
-typedef struct ashsift_search {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view sorted_keys;
-    struct ashsift_view needles;
-    struct ashsift_view positions;
+    ashsift_view sorted_keys;
+    ashsift_view needles;
+    ashsift_view positions;
     // Also counts the keys that equal it.
     ashsift_bool upper_bound;
     // Says that the keys are sorted from the greatest on.
@@ -470,37 +470,37 @@ typedef struct ashsift_search {
 } ashsift_search;
 
 // Finds each id's range among sorted u32 ids: `offsets[k]` becomes the number of those below k.
-typedef struct ashsift_key_ranges {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view sorted_keys;
+    ashsift_view sorted_keys;
     // n + 1 of them, for ids below n.
-    struct ashsift_view offsets;
+    ashsift_view offsets;
 } ashsift_key_ranges;
 
 // Gives each slot the number of flags before it, and counts them all.
-typedef struct ashsift_flag_offsets {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view flags;
-    struct ashsift_view offsets;
-    struct ashsift_view count;
+    ashsift_view flags;
+    ashsift_view offsets;
+    ashsift_view count;
     // Optional: a value to add to every offset and to the count. It may be the count itself.
-    struct ashsift_view start;
+    ashsift_view start;
 } ashsift_flag_offsets;
 
 // Gives each number the sum, minimum or maximum of those before it.
-typedef struct ashsift_scan {
+typedef struct {
     size_t struct_size;
     const char *name;
     ashsift_combine combine;
-    struct ashsift_view input;
+    ashsift_view input;
     // It may be the input.
-    struct ashsift_view output;
+    ashsift_view output;
     // Optional: flags at which the scan restarts.
-    struct ashsift_view segment_flags;
+    ashsift_view segment_flags;
     // Optional: gets the combination of all numbers, or of the last segment's.
-    struct ashsift_view total;
+    ashsift_view total;
     // Makes each result include its own number.
     ashsift_bool inclusive;
     // Makes a sum of f32 weights fit for sampling: it never falls, and stays level at a zero.
@@ -508,66 +508,66 @@ typedef struct ashsift_scan {
 } ashsift_scan;
 
 // Combines all numbers into one. No numbers give 0, or the greatest value for a minimum and the least for a maximum.
-typedef struct ashsift_reduce {
+typedef struct {
     size_t struct_size;
     const char *name;
     ashsift_combine combine;
-    struct ashsift_view input;
-    struct ashsift_view result;
+    ashsift_view input;
+    ashsift_view result;
 } ashsift_reduce;
 
 // Finds the first index of the least key, or `UINT32_MAX` if there is none but NaN.
-typedef struct ashsift_arg_min {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view values;
-    struct ashsift_view index;
+    ashsift_view values;
+    ashsift_view index;
 } ashsift_arg_min;
 
 // Finds the first index of the greatest key, or `UINT32_MAX` if there is none but NaN.
-typedef struct ashsift_arg_max {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view values;
-    struct ashsift_view index;
+    ashsift_view values;
+    ashsift_view index;
 } ashsift_arg_max;
 
 // Builds the offsets of lists from flags over slots, where every list has a start flag.
-typedef struct ashsift_segment_offsets {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view element_flags;
+    ashsift_view element_flags;
     // What `ashsift_flag_offsets` gives for those.
-    struct ashsift_view element_offsets;
-    struct ashsift_view segment_start_flags;
+    ashsift_view element_offsets;
+    ashsift_view segment_start_flags;
     // Gets the exclusive sum of the start flags.
-    struct ashsift_view segment_indices;
+    ashsift_view segment_indices;
     // Gets `segment_count + 1` offsets, and needs room for one more than there are slots.
-    struct ashsift_view segment_offsets;
-    struct ashsift_view segment_count;
+    ashsift_view segment_offsets;
+    ashsift_view segment_count;
 } ashsift_segment_offsets;
 
 // Lays out one depth of a nested column. The first list starts at slot 0, whatever its flag says.
-typedef struct ashsift_segmented_layout {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_view value_flags;
-    struct ashsift_view element_flags;
-    struct ashsift_view segment_start_flags;
+    ashsift_view value_flags;
+    ashsift_view element_flags;
+    ashsift_view segment_start_flags;
     // These get the exclusive sums of their flags.
-    struct ashsift_view value_offsets;
-    struct ashsift_view element_offsets;
+    ashsift_view value_offsets;
+    ashsift_view element_offsets;
     // Gets each slot's list.
-    struct ashsift_view segment_indices;
+    ashsift_view segment_indices;
     // Gets `segment_count + 1` offsets, and needs room for one more than there are slots.
-    struct ashsift_view segment_offsets;
-    struct ashsift_view value_count;
-    struct ashsift_view element_count;
-    struct ashsift_view segment_count;
+    ashsift_view segment_offsets;
+    ashsift_view value_count;
+    ashsift_view element_count;
+    ashsift_view segment_count;
 } ashsift_segmented_layout;
 
 // A length, or two or three sides: `{1, {n}}`, `{2, {width, height}}`.
-typedef struct ashsift_shape {
+typedef struct {
     uint32_t dimensions;
     size_t sides[3];
 } ashsift_shape;
@@ -576,20 +576,20 @@ typedef struct ashsift_shape {
 // for each, under its name in lower case.
 typedef uint32_t ashsift_role;
 
-typedef struct ashsift_argument {
+typedef struct {
     ashsift_role role;
     // What the GLSL calls it.
     const char *name;
-    struct ashsift_view view;
-    struct ashsift_image_view image;
+    ashsift_view view;
+    ashsift_image_view image;
     // Optional: gives each index so many consecutive elements.
     size_t channels;
     // Optional: an array's own shape, in place of the grid's.
-    struct ashsift_shape shape;
+    ashsift_shape shape;
 } ashsift_argument;
 
 // A value that the driver folds into the pipeline.
-typedef struct ashsift_constant {
+typedef struct {
     const char *name;
     ashsift_type type;
     const void *value;
@@ -600,59 +600,59 @@ typedef struct ashsift_constant {
 typedef const char *(*ashsift_include_function)(void *user, const char *name);
 
 // A few lines of GLSL that run once for each cell of a grid. docs/kernels.md is the manual. They are trusted code.
-typedef struct ashsift_kernel {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_shape grid;
+    ashsift_shape grid;
     // The statements.
     const char *body;
-    const struct ashsift_argument *arguments;
+    const ashsift_argument *arguments;
     size_t argument_count;
     // Optional, like all that follows: functions, structs and globals.
     const char *functions;
-    const struct ashsift_constant *constants;
+    const ashsift_constant *constants;
     size_t constant_count;
     ashsift_include_function include;
     void *include_user;
     // Runs only the cells whose `index` is below this count.
-    struct ashsift_view limit;
+    ashsift_view limit;
     // Lets the driver fold the grid's size into the code.
     ashsift_bool constant_grid;
 } ashsift_kernel;
 
 // GLSL that runs in workgroups of a size that you choose, with shared memory. It has no cell's own elements or flags.
-typedef struct ashsift_workgroup_kernel {
+typedef struct {
     size_t struct_size;
     const char *name;
-    struct ashsift_shape groups;
-    struct ashsift_shape group_size;
+    ashsift_shape groups;
+    ashsift_shape group_size;
     const char *body;
-    const struct ashsift_argument *arguments;
+    const ashsift_argument *arguments;
     size_t argument_count;
     // Optional, like all that follows: functions, structs, and global and shared variables.
     const char *functions;
-    const struct ashsift_constant *constants;
+    const ashsift_constant *constants;
     size_t constant_count;
     ashsift_include_function include;
     void *include_user;
     // Runs only so many groups.
-    struct ashsift_view limit;
+    ashsift_view limit;
     // Or only enough groups for so many threads.
-    struct ashsift_view covering;
+    ashsift_view covering;
 } ashsift_workgroup_kernel;
 
 // A buffer or an image that your SPIR-V uses.
-typedef struct ashsift_binding {
+typedef struct {
     ashsift_role role;
     uint32_t set;
     uint32_t binding;
     // For a parameter or an address, in place of those: its byte in the push constants.
     uint32_t offset;
-    struct ashsift_view view;
-    struct ashsift_image_view image;
+    ashsift_view view;
+    ashsift_image_view image;
 } ashsift_binding;
 
-typedef struct ashsift_specialization {
+typedef struct {
     uint32_t id;
     // `ASHSIFT_U32`, also for a boolean, `ASHSIFT_I32` or `ASHSIFT_F32`.
     ashsift_type type;
@@ -660,7 +660,7 @@ typedef struct ashsift_specialization {
 } ashsift_specialization;
 
 // A compute shader of your own, unmodified. It must be valid for the device, and touch only what `bindings` state.
-typedef struct ashsift_spirv_kernel {
+typedef struct {
     size_t struct_size;
     const char *name;
     const void *code;
@@ -670,69 +670,69 @@ typedef struct ashsift_spirv_kernel {
     // The workgroups, as for `vkCmdDispatch`.
     uint32_t groups[3];
     // Or those in a view of one `ASHSIFT_DISPATCH_COMMAND`.
-    struct ashsift_view indirect;
+    ashsift_view indirect;
     // Or enough for a thread along x for each of this count.
-    struct ashsift_view for_each;
-    const struct ashsift_binding *bindings;
+    ashsift_view for_each;
+    const ashsift_binding *bindings;
     size_t binding_count;
     // Optional, like all that follows. Parameters and addresses go on top of them.
     const void *push_constants;
     size_t push_constant_bytes;
-    const struct ashsift_specialization *constants;
+    const ashsift_specialization *constants;
     size_t constant_count;
     // Says that fewer groups than the GPU asks for will do, so that cutting them to the device's limit fails no run.
     ashsift_bool bounded;
 } ashsift_spirv_kernel;
 
 // A loop that runs so many times, or until the GPU finds that it is done. docs/iteration.md is the manual.
-typedef struct ashsift_repeat {
+typedef struct {
     size_t struct_size;
     const char *name;
     // Adds a round's work to `graph`, and returns `ASHSIFT_OK` or the status of the call that failed. It is called two
     // or three times while the loop is added, and must add the same work each time.
-    ashsift_status (*body)(void *user, struct ashsift_graph *graph);
+    ashsift_status (*body)(void *user, ashsift_graph *graph);
     void *user;
     // With a condition, the most that it may take.
     uint32_t rounds;
     // Or a u32 parameter, as it is when the job is recorded or submitted.
-    struct ashsift_view rounds_parameter;
+    ashsift_view rounds_parameter;
     // Optional: ends the loop once this u32 is not 0. It is looked at before each round, the first too.
-    struct ashsift_view until;
+    ashsift_view until;
     // Or once this one is 0.
-    struct ashsift_view until_zero;
+    ashsift_view until_zero;
     // Optional: gets how many rounds have run.
-    struct ashsift_view rounds_run;
+    ashsift_view rounds_run;
 } ashsift_repeat;
 
-typedef struct ashsift_pass_buffer {
-    struct ashsift_view view;
+typedef struct {
+    ashsift_view view;
     // All that the commands do with it.
     ashsift_uses uses;
     // Whether they reach it by its device address.
     ashsift_bool by_address;
 } ashsift_pass_buffer;
 
-typedef struct ashsift_pass_image {
-    struct ashsift_image_view image;
+typedef struct {
+    ashsift_image_view image;
     ashsift_uses uses;
 } ashsift_pass_image;
 
 // Commands of your own inside a graph, between the barriers that their stated uses need.
-typedef struct ashsift_pass {
+typedef struct {
     size_t struct_size;
     const char *name;
     // Is called whenever a job is recorded or submitted, on that thread. Of the graph's resources its commands touch
     // only those that are stated. They leave no render pass or query open, and each image in its layout.
-    void (*record)(void *user, ashsift_vk_command_buffer commands, const struct ashsift_recording *recording);
+    void (*record)(void *user, ashsift_vk_command_buffer commands, const ashsift_recording *recording);
     // It must stay valid for as long as that may happen.
     void *user;
-    const struct ashsift_pass_buffer *buffers;
+    const ashsift_pass_buffer *buffers;
     size_t buffer_count;
-    const struct ashsift_pass_image *images;
+    const ashsift_pass_image *images;
     size_t image_count;
 } ashsift_pass;
 
-typedef struct ashsift_plan {
+typedef struct {
     size_t struct_size;
     size_t dispatches;
     // A run has up to two more, on entry and on exit.
@@ -743,16 +743,16 @@ typedef struct ashsift_plan {
     const char *text;
 } ashsift_plan;
 
-typedef struct ashsift_job_info {
+typedef struct {
     size_t struct_size;
     // Optional: in place of scratch of its own.
-    const struct ashsift_scratch *scratch;
+    const ashsift_scratch *scratch;
     // Takes timestamps, for `ashsift_job_timings`.
     ashsift_bool timed;
 } ashsift_job_info;
 
 // An image of yours. ashsift never changes its layout.
-typedef struct ashsift_host_image {
+typedef struct {
     size_t struct_size;
     ashsift_vk_image image;
     // What it was created from. Its `pNext` and its queue families are not read.
@@ -770,7 +770,7 @@ typedef struct ashsift_host_image {
     ashsift_vk_sampler sampler;
 } ashsift_host_image;
 
-typedef struct ashsift_timing {
+typedef struct {
     const char *name;
     uint64_t nanoseconds;
 } ashsift_timing;
@@ -1040,360 +1040,325 @@ const char *ashsift_last_error(void);
 const char *ashsift_version(void);
 
 // Creates a device of its own: a discrete GPU if there is one, and at worst lavapipe. `info` is optional.
-ashsift_status ashsift_gpu_create_headless(const struct ashsift_headless_info *info, struct ashsift_gpu **gpu);
+ashsift_status ashsift_gpu_create_headless(const ashsift_headless_info *info, ashsift_gpu **gpu);
 
-void ashsift_gpu_destroy(struct ashsift_gpu *gpu);
+void ashsift_gpu_destroy(ashsift_gpu *gpu);
 
-ashsift_status ashsift_gpu_get_properties(const struct ashsift_gpu *gpu, struct ashsift_gpu_properties *properties);
+ashsift_status ashsift_gpu_get_properties(const ashsift_gpu *gpu, ashsift_gpu_properties *properties);
 
-ashsift_status ashsift_gpu_get_stats(const struct ashsift_gpu *gpu, struct ashsift_gpu_stats *stats);
+ashsift_status ashsift_gpu_get_stats(const ashsift_gpu *gpu, ashsift_gpu_stats *stats);
 
 // Calls `use_queue` while no other thread's call of ashsift can submit. It must not call ashsift itself.
-ashsift_status ashsift_gpu_with_queue(const struct ashsift_gpu *gpu,
+ashsift_status ashsift_gpu_with_queue(const ashsift_gpu *gpu,
                                       void (*use_queue)(void *user, ashsift_vk_queue queue),
                                       void *user);
 
 // Takes what the validation layer has said since the last call, as lines. A right program gets "".
-ashsift_status ashsift_gpu_validation_messages(const struct ashsift_gpu *gpu, const char **text);
+ashsift_status ashsift_gpu_validation_messages(const ashsift_gpu *gpu, const char **text);
 
 // Borrows your device. ashsift never destroys it, and never waits for it or a queue to go idle.
-ashsift_status ashsift_gpu_create(const struct ashsift_device_info *info, struct ashsift_gpu **gpu);
+ashsift_status ashsift_gpu_create(const ashsift_device_info *info, ashsift_gpu **gpu);
 
-ashsift_status ashsift_buffer_create(const struct ashsift_gpu *gpu,
-                                     const struct ashsift_buffer_info *info,
-                                     struct ashsift_buffer **buffer);
+ashsift_status ashsift_buffer_create(const ashsift_gpu *gpu, const ashsift_buffer_info *info, ashsift_buffer **buffer);
 
 // Its memory lasts until no graph or job uses it.
-void ashsift_buffer_destroy(struct ashsift_buffer *buffer);
+void ashsift_buffer_destroy(ashsift_buffer *buffer);
 
-ashsift_status ashsift_buffer_write(struct ashsift_buffer *buffer, size_t offset, const void *data, size_t bytes);
+ashsift_status ashsift_buffer_write(ashsift_buffer *buffer, size_t offset, const void *data, size_t bytes);
 
-ashsift_status ashsift_buffer_read(const struct ashsift_buffer *buffer, size_t offset, void *data, size_t bytes);
+ashsift_status ashsift_buffer_read(const ashsift_buffer *buffer, size_t offset, void *data, size_t bytes);
 
 // Gives its `VkBuffer`, which is valid until it is destroyed.
-ashsift_status ashsift_buffer_get_region(const struct ashsift_buffer *buffer, struct ashsift_region *region);
+ashsift_status ashsift_buffer_get_region(const ashsift_buffer *buffer, ashsift_region *region);
 
 // It starts as zeros. Shaders sample the nearest texel, unless it is `linear`. It needs a queue, and no lent allocator.
-ashsift_status ashsift_image_create(const struct ashsift_gpu *gpu,
-                                    const struct ashsift_image_info *info,
+ashsift_status ashsift_image_create(const ashsift_gpu *gpu,
+                                    const ashsift_image_info *info,
                                     ashsift_bool linear,
-                                    struct ashsift_image **image);
+                                    ashsift_image **image);
 
 // Its memory lasts until no job uses it.
-void ashsift_image_destroy(struct ashsift_image *image);
+void ashsift_image_destroy(ashsift_image *image);
 
 // Overwrites all of a level, row by row.
-ashsift_status ashsift_image_write(struct ashsift_image *image, size_t level, const void *data, size_t bytes);
+ashsift_status ashsift_image_write(ashsift_image *image, size_t level, const void *data, size_t bytes);
 
 // Reads all of a level, row by row.
-ashsift_status ashsift_image_read(const struct ashsift_image *image, size_t level, void *data, size_t bytes);
+ashsift_status ashsift_image_read(const ashsift_image *image, size_t level, void *data, size_t bytes);
 
 // Gives its `VkImage` and a view of all levels, which are valid until it is destroyed.
-ashsift_status ashsift_image_get_handles(const struct ashsift_image *image, struct ashsift_image_handles *handles);
+ashsift_status ashsift_image_get_handles(const ashsift_image *image, ashsift_image_handles *handles);
 
 // Declares an array. For a struct that is only moved, an array of `sizeof / 4` `ASHSIFT_U32` will do.
-ashsift_status ashsift_type_array(struct ashsift_graph *graph, ashsift_type element, size_t len, ashsift_type *type);
+ashsift_status ashsift_type_array(ashsift_graph *graph, ashsift_type element, size_t len, ashsift_type *type);
 
 // Declares a struct of up to 1,024 `bytes`, which kernels see with the same names. List every field, padding too.
-ashsift_status ashsift_type_struct(struct ashsift_graph *graph,
+ashsift_status ashsift_type_struct(ashsift_graph *graph,
                                    const char *name,
                                    size_t bytes,
-                                   const struct ashsift_field *fields,
+                                   const ashsift_field *fields,
                                    size_t field_count,
                                    ashsift_type *type);
 
-ashsift_status ashsift_graph_create(const struct ashsift_gpu *gpu, const char *name, struct ashsift_graph **graph);
+ashsift_status ashsift_graph_create(const ashsift_gpu *gpu, const char *name, ashsift_graph **graph);
 
-// The same, for finding a fault: its jobs allow `ashsift_job_read` and `ashsift_job_messages`.
-ashsift_status ashsift_graph_create_debug(const struct ashsift_gpu *gpu,
-                                          const char *name,
-                                          struct ashsift_graph **graph);
+// Creates a graph for finding a fault: its jobs allow `ashsift_job_read` and `ashsift_job_messages`.
+ashsift_status ashsift_graph_create_debug(const ashsift_gpu *gpu, const char *name, ashsift_graph **graph);
 
 // Its programs, and its views for their jobs, stay valid.
-void ashsift_graph_destroy(struct ashsift_graph *graph);
+void ashsift_graph_destroy(ashsift_graph *graph);
 
 // Declares a slot for `len` elements of a buffer that you bind to each job.
-ashsift_status ashsift_graph_import(struct ashsift_graph *graph,
+ashsift_status ashsift_graph_import(ashsift_graph *graph,
                                     const char *name,
                                     ashsift_type type,
                                     size_t len,
-                                    struct ashsift_view *view);
+                                    ashsift_view *view);
 
 // Declares `len` elements of the job's scratch memory.
-ashsift_status ashsift_graph_transient(struct ashsift_graph *graph,
+ashsift_status ashsift_graph_transient(ashsift_graph *graph,
                                        const char *name,
                                        ashsift_type type,
                                        size_t len,
                                        ashsift_clearing clearing,
-                                       struct ashsift_view *view);
+                                       ashsift_view *view);
 
 // Declares a transient of `len` packed flags.
-ashsift_status ashsift_graph_transient_flags(struct ashsift_graph *graph,
-                                             const char *name,
-                                             size_t len,
-                                             struct ashsift_view *view);
+ashsift_status ashsift_graph_transient_flags(ashsift_graph *graph, const char *name, size_t len, ashsift_view *view);
 
 // Declares one read-only element, for `ashsift_job_set`.
-ashsift_status ashsift_graph_parameter(struct ashsift_graph *graph,
-                                       const char *name,
-                                       ashsift_type type,
-                                       struct ashsift_view *view);
+ashsift_status ashsift_graph_parameter(ashsift_graph *graph, const char *name, ashsift_type type, ashsift_view *view);
 
 // Declares a read-only copy of the elements in `data`, such as a small look-up table.
-ashsift_status ashsift_graph_constant(struct ashsift_graph *graph,
+ashsift_status ashsift_graph_constant(ashsift_graph *graph,
                                       const char *name,
                                       ashsift_type type,
                                       const void *data,
                                       size_t bytes,
-                                      struct ashsift_view *view);
+                                      ashsift_view *view);
 
 // Gives a view of all of a buffer, which every job then uses with no bind.
-ashsift_status ashsift_graph_buffer(struct ashsift_graph *graph,
-                                    const struct ashsift_buffer *buffer,
+ashsift_status ashsift_graph_buffer(ashsift_graph *graph,
+                                    const ashsift_buffer *buffer,
                                     ashsift_type type,
-                                    struct ashsift_view *view);
+                                    ashsift_view *view);
 
 // Declares a slot for an image that you bind to each job.
-ashsift_status ashsift_graph_import_image(struct ashsift_graph *graph,
+ashsift_status ashsift_graph_import_image(ashsift_graph *graph,
                                           const char *name,
-                                          const struct ashsift_image_info *info,
-                                          struct ashsift_image_view *view);
+                                          const ashsift_image_info *info,
+                                          ashsift_image_view *view);
 
 // Keeps a copy of a view of one element, as it is at this point of a run, for `ashsift_job_get`.
-ashsift_status ashsift_graph_readout(struct ashsift_graph *graph,
-                                     struct ashsift_view value,
-                                     struct ashsift_readout *readout);
+ashsift_status ashsift_graph_readout(ashsift_graph *graph, ashsift_view value, ashsift_readout *readout);
 
 // `len` elements or flags of `whole`, from any `first` on.
-ashsift_status ashsift_view_slice(struct ashsift_graph *graph,
-                                  struct ashsift_view whole,
+ashsift_status ashsift_view_slice(ashsift_graph *graph,
+                                  ashsift_view whole,
                                   size_t first,
                                   size_t len,
-                                  struct ashsift_view *view);
+                                  ashsift_view *view);
 
 // Joins one or more views of one type, without moving data.
-ashsift_status ashsift_view_concat(struct ashsift_graph *graph,
-                                   const struct ashsift_view *parts,
+ashsift_status ashsift_view_concat(ashsift_graph *graph,
+                                   const ashsift_view *parts,
                                    size_t part_count,
-                                   struct ashsift_view *view);
+                                   ashsift_view *view);
 
 // The first `min(count, len)` elements or flags of `whole`. `count` is one u32, which is read when the GPU gets there.
-ashsift_status ashsift_view_limit(struct ashsift_graph *graph,
-                                  struct ashsift_view whole,
-                                  struct ashsift_view count,
-                                  struct ashsift_view *view);
+ashsift_status ashsift_view_limit(ashsift_graph *graph, ashsift_view whole, ashsift_view count, ashsift_view *view);
 
 // The same bytes as elements of another type.
-ashsift_status ashsift_view_cast(struct ashsift_graph *graph,
-                                 struct ashsift_view whole,
-                                 ashsift_type type,
-                                 struct ashsift_view *view);
+ashsift_status ashsift_view_cast(ashsift_graph *graph, ashsift_view whole, ashsift_type type, ashsift_view *view);
 
 // `len` flags from a bit of `words` on, least significant first. They go wherever flags do.
-ashsift_status ashsift_view_packed_flags(struct ashsift_graph *graph,
-                                         struct ashsift_view words,
+ashsift_status ashsift_view_packed_flags(ashsift_graph *graph,
+                                         ashsift_view words,
                                          size_t bit_offset,
                                          size_t len,
-                                         struct ashsift_view *view);
+                                         ashsift_view *view);
 
 // The `instanceCount` of a view of one draw command, to write a count to. For another field, cast to u32 and slice.
-ashsift_status ashsift_view_instance_count(struct ashsift_graph *graph,
-                                           struct ashsift_view command,
-                                           struct ashsift_view *view);
+ashsift_status ashsift_view_instance_count(ashsift_graph *graph, ashsift_view command, ashsift_view *view);
 
 // Gives the number of its elements or flags. For a limited view that is its capacity.
-ashsift_status ashsift_view_len(const struct ashsift_graph *graph, struct ashsift_view view, size_t *len);
+ashsift_status ashsift_view_len(const ashsift_graph *graph, ashsift_view view, size_t *len);
 
 // One mip level of an import. Hazards are tracked by level, so a kernel can write one from another.
-ashsift_status ashsift_image_view_level(struct ashsift_graph *graph,
-                                        struct ashsift_image_view import,
+ashsift_status ashsift_image_view_level(ashsift_graph *graph,
+                                        ashsift_image_view imported,
                                         size_t level,
-                                        struct ashsift_image_view *view);
+                                        ashsift_image_view *view);
 
 // Narrows the barriers around a recording to what these uses of an import need. `before` is the last write and every read
 // since. `after` is every read up to the next write, and that write.
-ashsift_status ashsift_graph_declare_use(struct ashsift_graph *graph,
-                                         struct ashsift_view import,
+ashsift_status ashsift_graph_declare_use(ashsift_graph *graph,
+                                         ashsift_view imported,
                                          ashsift_uses before,
                                          ashsift_uses after);
 
-// The same for all levels of an image.
-ashsift_status ashsift_graph_declare_image_use(struct ashsift_graph *graph,
-                                               struct ashsift_image_view import,
+// As `ashsift_graph_declare_use`, for all levels of an image.
+ashsift_status ashsift_graph_declare_image_use(ashsift_graph *graph,
+                                               ashsift_image_view imported,
                                                ashsift_uses before,
                                                ashsift_uses after);
 
 // Sets every element of `target` to the one in `value`.
-ashsift_status ashsift_add_fill(struct ashsift_graph *graph,
-                                struct ashsift_view target,
-                                const void *value,
-                                size_t bytes);
+ashsift_status ashsift_add_fill(ashsift_graph *graph, ashsift_view target, const void *value, size_t bytes);
 
 // Copies `source` to the start of `target`.
-ashsift_status ashsift_add_copy(struct ashsift_graph *graph, struct ashsift_view source, struct ashsift_view target);
+ashsift_status ashsift_add_copy(ashsift_graph *graph, ashsift_view source, ashsift_view target);
 
-ashsift_status ashsift_add_run_lengths(struct ashsift_graph *graph, const struct ashsift_run_lengths *info);
+ashsift_status ashsift_add_run_lengths(ashsift_graph *graph, const ashsift_run_lengths *info);
 
-ashsift_status ashsift_add_reduce_by_key(struct ashsift_graph *graph, const struct ashsift_reduce_by_key *info);
+ashsift_status ashsift_add_reduce_by_key(ashsift_graph *graph, const ashsift_reduce_by_key *info);
 
-ashsift_status ashsift_add_segmented_reduce(struct ashsift_graph *graph, const struct ashsift_segmented_reduce *info);
+ashsift_status ashsift_add_segmented_reduce(ashsift_graph *graph, const ashsift_segmented_reduce *info);
 
-ashsift_status ashsift_add_histogram(struct ashsift_graph *graph, const struct ashsift_histogram *info);
+ashsift_status ashsift_add_histogram(ashsift_graph *graph, const ashsift_histogram *info);
 
-ashsift_status ashsift_add_compact(struct ashsift_graph *graph, const struct ashsift_compact *info);
+ashsift_status ashsift_add_compact(ashsift_graph *graph, const ashsift_compact *info);
 
-ashsift_status ashsift_add_partition(struct ashsift_graph *graph, const struct ashsift_partition *info);
+ashsift_status ashsift_add_partition(ashsift_graph *graph, const ashsift_partition *info);
 
-ashsift_status ashsift_add_expand(struct ashsift_graph *graph, const struct ashsift_expand *info);
+ashsift_status ashsift_add_expand(ashsift_graph *graph, const ashsift_expand *info);
 
-ashsift_status ashsift_add_gather(struct ashsift_graph *graph, const struct ashsift_gather *info);
+ashsift_status ashsift_add_gather(ashsift_graph *graph, const ashsift_gather *info);
 
-ashsift_status ashsift_add_scatter(struct ashsift_graph *graph, const struct ashsift_scatter *info);
+ashsift_status ashsift_add_scatter(ashsift_graph *graph, const ashsift_scatter *info);
 
-ashsift_status ashsift_add_sort(struct ashsift_graph *graph, const struct ashsift_sort *info);
+ashsift_status ashsift_add_sort(ashsift_graph *graph, const ashsift_sort *info);
 
-ashsift_status ashsift_add_top_k(struct ashsift_graph *graph, const struct ashsift_top_k *info);
+ashsift_status ashsift_add_top_k(ashsift_graph *graph, const ashsift_top_k *info);
 
-ashsift_status ashsift_add_search(struct ashsift_graph *graph, const struct ashsift_search *info);
+ashsift_status ashsift_add_search(ashsift_graph *graph, const ashsift_search *info);
 
-ashsift_status ashsift_add_key_ranges(struct ashsift_graph *graph, const struct ashsift_key_ranges *info);
+ashsift_status ashsift_add_key_ranges(ashsift_graph *graph, const ashsift_key_ranges *info);
 
-ashsift_status ashsift_add_flag_offsets(struct ashsift_graph *graph, const struct ashsift_flag_offsets *info);
+ashsift_status ashsift_add_flag_offsets(ashsift_graph *graph, const ashsift_flag_offsets *info);
 
-ashsift_status ashsift_add_scan(struct ashsift_graph *graph, const struct ashsift_scan *info);
+ashsift_status ashsift_add_scan(ashsift_graph *graph, const ashsift_scan *info);
 
-ashsift_status ashsift_add_reduce(struct ashsift_graph *graph, const struct ashsift_reduce *info);
+ashsift_status ashsift_add_reduce(ashsift_graph *graph, const ashsift_reduce *info);
 
-ashsift_status ashsift_add_arg_min(struct ashsift_graph *graph, const struct ashsift_arg_min *info);
+ashsift_status ashsift_add_arg_min(ashsift_graph *graph, const ashsift_arg_min *info);
 
-ashsift_status ashsift_add_arg_max(struct ashsift_graph *graph, const struct ashsift_arg_max *info);
+ashsift_status ashsift_add_arg_max(ashsift_graph *graph, const ashsift_arg_max *info);
 
-ashsift_status ashsift_add_segment_offsets(struct ashsift_graph *graph, const struct ashsift_segment_offsets *info);
+ashsift_status ashsift_add_segment_offsets(ashsift_graph *graph, const ashsift_segment_offsets *info);
 
-ashsift_status ashsift_add_segmented_layout(struct ashsift_graph *graph, const struct ashsift_segmented_layout *info);
+ashsift_status ashsift_add_segmented_layout(ashsift_graph *graph, const ashsift_segmented_layout *info);
 
 // The GLSL is compiled by `ashsift_program_create`.
-ashsift_status ashsift_add_kernel(struct ashsift_graph *graph, const struct ashsift_kernel *info);
+ashsift_status ashsift_add_kernel(ashsift_graph *graph, const ashsift_kernel *info);
 
-ashsift_status ashsift_add_workgroup_kernel(struct ashsift_graph *graph, const struct ashsift_workgroup_kernel *info);
+ashsift_status ashsift_add_workgroup_kernel(ashsift_graph *graph, const ashsift_workgroup_kernel *info);
 
-ashsift_status ashsift_add_spirv_kernel(struct ashsift_graph *graph, const struct ashsift_spirv_kernel *info);
+ashsift_status ashsift_add_spirv_kernel(ashsift_graph *graph, const ashsift_spirv_kernel *info);
 
-ashsift_status ashsift_add_repeat(struct ashsift_graph *graph, const struct ashsift_repeat *info);
+ashsift_status ashsift_add_repeat(ashsift_graph *graph, const ashsift_repeat *info);
 
 // In a loop's body: gives two views that change places after each round. `now` starts as `state`, and `state` ends as the
 // last round's `next`.
-ashsift_status ashsift_round_pair(struct ashsift_graph *graph,
-                                  struct ashsift_view state,
-                                  struct ashsift_view *now,
-                                  struct ashsift_view *next);
+ashsift_status ashsift_round_pair(ashsift_graph *graph,
+                                  ashsift_view state,
+                                  ashsift_view *now,
+                                  ashsift_view *next);
 
 // In a loop's body: gives the round's number, from 0, as a view of one u32 to read.
-ashsift_status ashsift_round_index(struct ashsift_graph *graph, struct ashsift_view *view);
+ashsift_status ashsift_round_index(ashsift_graph *graph, ashsift_view *view);
 
-ashsift_status ashsift_add_pass(struct ashsift_graph *graph, const struct ashsift_pass *info);
+ashsift_status ashsift_add_pass(ashsift_graph *graph, const ashsift_pass *info);
 
 // Gives where `buffers[nth]` lies.
-ashsift_status ashsift_recording_buffer(const struct ashsift_recording *recording,
-                                        size_t nth,
-                                        struct ashsift_region *region);
+ashsift_status ashsift_recording_buffer(const ashsift_recording *recording, size_t nth, ashsift_region *region);
 
 // Gives what `images[nth]` is bound to.
-ashsift_status ashsift_recording_image(const struct ashsift_recording *recording,
-                                       size_t nth,
-                                       struct ashsift_image_handles *handles);
+ashsift_status ashsift_recording_image(const ashsift_recording *recording, size_t nth, ashsift_image_handles *handles);
 
 // Compiles the graph as it is now. A graph that differs only in its lengths finds all its pipelines in the cache.
-ashsift_status ashsift_program_create(const struct ashsift_gpu *gpu,
-                                      const struct ashsift_graph *graph,
-                                      struct ashsift_program **program);
+ashsift_status ashsift_program_create(const ashsift_gpu *gpu, const ashsift_graph *graph, ashsift_program **program);
 
-void ashsift_program_destroy(struct ashsift_program *program);
+void ashsift_program_destroy(ashsift_program *program);
 
-ashsift_status ashsift_program_get_plan(const struct ashsift_program *program, struct ashsift_plan *plan);
+ashsift_status ashsift_program_get_plan(const ashsift_program *program, ashsift_plan *plan);
 
-// Gives the `VkBufferUsageFlags` that a buffer needs to be bound to `import`. They are 0 if nothing touches that.
-ashsift_status ashsift_program_get_usage(const struct ashsift_program *program,
-                                         struct ashsift_view import,
-                                         uint32_t *usage);
+// Gives the `VkBufferUsageFlags` that a buffer needs to be bound to `imported`. They are 0 if nothing touches that.
+ashsift_status ashsift_program_get_usage(const ashsift_program *program, ashsift_view imported, uint32_t *usage);
 
 // Allocates enough for any one of `programs`.
-ashsift_status ashsift_scratch_create(const struct ashsift_gpu *gpu,
-                                      const struct ashsift_program *const *programs,
+ashsift_status ashsift_scratch_create(const ashsift_gpu *gpu,
+                                      const ashsift_program *const *programs,
                                       size_t program_count,
-                                      struct ashsift_scratch **scratch);
+                                      ashsift_scratch **scratch);
 
 // Its memory lasts until its last job is destroyed.
-void ashsift_scratch_destroy(struct ashsift_scratch *scratch);
+void ashsift_scratch_destroy(ashsift_scratch *scratch);
 
 // `info` is optional.
-ashsift_status ashsift_job_create(const struct ashsift_program *program,
-                                  const struct ashsift_job_info *info,
-                                  struct ashsift_job **job);
+ashsift_status ashsift_job_create(const ashsift_program *program, const ashsift_job_info *info, ashsift_job **job);
 
 // It waits for what the job submitted itself. No submission of a recording of it may be pending.
-void ashsift_job_destroy(struct ashsift_job *job);
+void ashsift_job_destroy(ashsift_job *job);
 
 // Binds `bytes` of a buffer of yours, from a multiple of 4 on, until something else is bound. They must hold the whole
 // import, and cannot be `VK_WHOLE_SIZE`. The buffer needs `STORAGE_BUFFER` usage, or what `ashsift_program_get_usage` says.
-ashsift_status ashsift_job_bind(struct ashsift_job *job,
-                                struct ashsift_view import,
+ashsift_status ashsift_job_bind(ashsift_job *job,
+                                ashsift_view imported,
                                 ashsift_vk_buffer buffer,
                                 uint64_t offset,
                                 uint64_t bytes);
 
-// The same for a buffer of ashsift's, from `offset` to its end.
-ashsift_status ashsift_job_bind_buffer(struct ashsift_job *job,
-                                       struct ashsift_view import,
-                                       const struct ashsift_buffer *buffer,
+// Binds a buffer of ashsift's, from `offset` to its end.
+ashsift_status ashsift_job_bind_buffer(ashsift_job *job,
+                                       ashsift_view imported,
+                                       const ashsift_buffer *buffer,
                                        size_t offset);
 
-ashsift_status ashsift_job_bind_host_image(struct ashsift_job *job,
-                                           struct ashsift_image_view import,
-                                           const struct ashsift_host_image *image);
+ashsift_status ashsift_job_bind_host_image(ashsift_job *job,
+                                           ashsift_image_view imported,
+                                           const ashsift_host_image *image);
 
-ashsift_status ashsift_job_bind_image(struct ashsift_job *job,
-                                      struct ashsift_image_view import,
-                                      const struct ashsift_image *image);
+ashsift_status ashsift_job_bind_image(ashsift_job *job, ashsift_image_view imported, const ashsift_image *image);
 
 // Gives a parameter its value, for the next run and those after it.
-ashsift_status ashsift_job_set(struct ashsift_job *job, struct ashsift_view parameter, const void *value, size_t bytes);
+ashsift_status ashsift_job_set(ashsift_job *job, ashsift_view parameter, const void *value, size_t bytes);
 
 // Records one run, with its barriers, outside a render pass. Afterwards, set your compute pipeline, its descriptor sets
 // and the push constants of all stages again. While a submission of the recording is pending, only record the job
 // again. Binding or destroying it makes `commands` invalid. A failure of the last run that you have not asked for is
 // returned once, and then nothing is recorded.
-ashsift_status ashsift_job_record(struct ashsift_job *job, ashsift_vk_command_buffer commands);
+ashsift_status ashsift_job_record(ashsift_job *job, ashsift_vk_command_buffer commands);
 
 // Runs it on the device's queue, and waits.
-ashsift_status ashsift_job_run(struct ashsift_job *job);
+ashsift_status ashsift_job_run(ashsift_job *job);
 
 // Starts a run on the device's queue. Whatever would disturb it waits for it first.
-ashsift_status ashsift_job_submit(struct ashsift_job *job);
+ashsift_status ashsift_job_submit(ashsift_job *job);
 
 // Waits for that run, or gives `ASHSIFT_ERROR_TIMEOUT`. 0 only looks, and `UINT64_MAX` never gives up.
-ashsift_status ashsift_job_wait(struct ashsift_job *job, uint64_t nanoseconds);
+ashsift_status ashsift_job_wait(ashsift_job *job, uint64_t nanoseconds);
 
 // Gives `ASHSIFT_ERROR_RUN`, once, if a run that has ended failed. Ask after your fence: it does not wait.
-ashsift_status ashsift_job_status(struct ashsift_job *job);
+ashsift_status ashsift_job_status(ashsift_job *job);
 
 // Gives what the last run left in a readout. It waits for a submitted run. For a recorded one, wait for your fence.
-ashsift_status ashsift_job_get(struct ashsift_job *job, struct ashsift_readout readout, void *value, size_t bytes);
+ashsift_status ashsift_job_get(ashsift_job *job, ashsift_readout readout, void *value, size_t bytes);
 
 // Gives each operation's GPU time in the last run of a `timed` job, or none if no run has finished. They add up to the
 // run's. They are valid until this is called again or the job is destroyed.
-ashsift_status ashsift_job_timings(struct ashsift_job *job, const struct ashsift_timing **timings, size_t *count);
+ashsift_status ashsift_job_timings(ashsift_job *job, const ashsift_timing **timings, size_t *count);
 
 // For a debug graph: copies the elements that the last run left in any view, up to its GPU-side length, to `data`, which
 // has room for `bytes`. Gives their number.
-ashsift_status ashsift_job_read(struct ashsift_job *job,
-                                struct ashsift_view view,
+ashsift_status ashsift_job_read(ashsift_job *job,
+                                ashsift_view view,
                                 void *data,
                                 size_t bytes,
                                 size_t *len);
 
 // For a debug graph: gives what its kernels printed in the last run, as lines.
-ashsift_status ashsift_job_messages(struct ashsift_job *job, const char **text);
+ashsift_status ashsift_job_messages(ashsift_job *job, const char **text);
 
 #ifdef __cplusplus
 }  // extern "C"

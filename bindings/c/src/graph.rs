@@ -75,7 +75,7 @@ pub unsafe extern "C" fn ashsift_graph_create(
     })
 }
 
-/// The same, for finding a fault: its jobs allow `ashsift_job_read` and `ashsift_job_messages`.
+/// Creates a graph for finding a fault: its jobs allow `ashsift_job_read` and `ashsift_job_messages`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_graph_create_debug(
     gpu: *const ashsift_gpu,

@@ -16,14 +16,14 @@ pub struct ashsift_view {
     pub id: u64,
 }
 
-/// Likewise an imported image, or one of its levels.
+/// An imported image, or one of its levels. It is a plain value, as an `ashsift_view` is.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct ashsift_image_view {
     pub id: u64,
 }
 
-/// Likewise a value that a run leaves for the host.
+/// Names an element that a run leaves for the host. It is a plain value, as an `ashsift_view` is.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct ashsift_readout {
@@ -126,9 +126,9 @@ impl Handles {
     }
 
     pub fn import(&self, view: ashsift_view) -> Result<Import<Untyped>> {
-        match self.entry(view.id, "import")? {
+        match self.entry(view.id, "imported")? {
             Entry::Import(own, _) => Ok(*own),
-            other => Err(other.is_not("import", "what ashsift_graph_import gave")),
+            other => Err(other.is_not("imported", "what ashsift_graph_import gave")),
         }
     }
 
@@ -140,9 +140,9 @@ impl Handles {
     }
 
     pub fn image_import(&self, view: ashsift_image_view) -> Result<ImageImport> {
-        match self.entry(view.id, "import")? {
+        match self.entry(view.id, "imported")? {
             Entry::Image(own) => Ok(*own),
-            other => Err(other.is_not("import", "what ashsift_graph_import_image gave")),
+            other => Err(other.is_not("imported", "what ashsift_graph_import_image gave")),
         }
     }
 

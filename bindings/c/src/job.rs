@@ -77,7 +77,7 @@ pub unsafe extern "C" fn ashsift_job_destroy(job: *mut ashsift_job) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_job_bind(
     job: *mut ashsift_job,
-    import: ashsift_view,
+    imported: ashsift_view,
     buffer: vk::Buffer,
     offset: u64,
     bytes: u64,
@@ -88,21 +88,21 @@ pub unsafe extern "C" fn ashsift_job_bind(
                 "\"bytes\" is VK_WHOLE_SIZE, but must say how many there are, so that they can be checked",
             ));
         }
-        job.bind(handles.import(import)?, Span::new(present(buffer, "buffer")?, offset, bytes))?;
+        job.bind(handles.import(imported)?, Span::new(present(buffer, "buffer")?, offset, bytes))?;
         Ok(())
     })
 }
 
-/// The same for a buffer of ashsift's, from `offset` to its end.
+/// Binds a buffer of ashsift's, from `offset` to its end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_job_bind_buffer(
     job: *mut ashsift_job,
-    import: ashsift_view,
+    imported: ashsift_view,
     buffer: *const ashsift_buffer,
     offset: usize,
 ) -> ashsift_status {
     with_job(job, |job, handles| {
-        job.bind(handles.import(import)?, &object(buffer, "buffer")?.own.slice(offset..)?)?;
+        job.bind(handles.import(imported)?, &object(buffer, "buffer")?.own.slice(offset..)?)?;
         Ok(())
     })
 }
@@ -130,7 +130,7 @@ pub struct ashsift_host_image {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_job_bind_host_image(
     job: *mut ashsift_job,
-    import: ashsift_image_view,
+    imported: ashsift_image_view,
     image: *const ashsift_host_image,
 ) -> ashsift_status {
     with_job(job, |job, handles| {
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn ashsift_job_bind_host_image(
             .with_levels(list(own.level_views, own.level_view_count, "level_views")?)
             .with_sampler(own.sampler)
             .given((own.view_format != 0).then(|| vk::Format::from_raw(own.view_format)), HostImage::with_format);
-        job.bind_image(handles.image_import(import)?, image)?;
+        job.bind_image(handles.image_import(imported)?, image)?;
         Ok(())
     })
 }
@@ -148,11 +148,11 @@ pub unsafe extern "C" fn ashsift_job_bind_host_image(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_job_bind_image(
     job: *mut ashsift_job,
-    import: ashsift_image_view,
+    imported: ashsift_image_view,
     image: *const ashsift_image,
 ) -> ashsift_status {
     with_job(job, |job, handles| {
-        job.bind_image(handles.image_import(import)?, &object(image, "image")?.0)?;
+        job.bind_image(handles.image_import(imported)?, &object(image, "image")?.0)?;
         Ok(())
     })
 }

@@ -100,7 +100,7 @@ fn resolver(
     Some(move |name: &str| {
         // SAFETY: the name is valid for the call, and the caller gives null or a string.
         let text = unsafe { include(user.get(), c_string(name).as_ptr()).as_ref().map(|first| CStr::from_ptr(first)) };
-        Ok(text.ok_or(io::ErrorKind::NotFound)?.to_bytes().to_vec())
+        Ok(text.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "\"include\" gave NULL"))?.to_bytes().to_vec())
     })
 }
 

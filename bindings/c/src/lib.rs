@@ -3,7 +3,8 @@
 //! `include/ashsift.h` is made from the items here and their comments, in this order.
 //!
 //! A struct that has a `struct_size` grows only by fields that start at or after its old `sizeof`, since an old caller's
-//! padding holds anything, and whose zero means what the struct meant without them. No other struct ever changes.
+//! padding holds anything, and whose zero means what the struct meant without them. They leave no padding of their own,
+//! which an older library would take for a field that is set. No other struct ever changes.
 
 #![expect(non_camel_case_types, reason = "the names are those of C")]
 #![expect(
@@ -21,6 +22,7 @@
 compile_error!("the C interface needs a 64-bit target, where every Vulkan handle is a pointer");
 
 mod foreign;
+mod remedies;
 
 // The blank lines keep rustfmt from sorting these.
 pub mod status;

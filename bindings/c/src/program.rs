@@ -67,16 +67,16 @@ pub unsafe extern "C" fn ashsift_program_get_plan(
     })
 }
 
-/// Gives the `VkBufferUsageFlags` that a buffer needs to be bound to `import`. They are 0 if nothing touches that.
+/// Gives the `VkBufferUsageFlags` that a buffer needs to be bound to `imported`. They are 0 if nothing touches that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_program_get_usage(
     program: *const ashsift_program,
-    import: ashsift_view,
+    imported: ashsift_view,
     usage: *mut u32,
 ) -> ashsift_status {
     guard(|| {
         let ashsift_program { own, handles } = object(program, "program")?;
-        give(usage, "usage", || Ok(usage_bits(own.plan().usage(handles.import(import)?))))
+        give(usage, "usage", || Ok(usage_bits(own.plan().usage(handles.import(imported)?))))
     })
 }
 

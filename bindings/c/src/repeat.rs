@@ -35,6 +35,10 @@ pub struct ashsift_repeat {
 
 fn rounds(views: &Handles, info: &ashsift_repeat) -> Result<Rounds> {
     if info.rounds_parameter.id == 0 {
+        // Left out of an initializer, it would end the loop before its condition is looked at.
+        if info.rounds == 0 && info.until.id | info.until_zero.id != 0 {
+            return Err(invalid("\"rounds\" is 0, but a loop with a condition needs a bound"));
+        }
         return Ok(info.rounds.into());
     }
     match views.parameter(info.rounds_parameter, "rounds_parameter")? {

@@ -102,6 +102,7 @@ pub unsafe extern "C" fn ashsift_add_spirv_kernel(
         let kernel = match (info.groups, command, views.optional_words(info.for_each, "for_each")?) {
             // A designated initializer leaves these 0, and then nothing would run.
             ([_, 0, 0], None, None) => return Err(invalid("\"groups\" has no y and no z; set them to 1")),
+            ([_, _, 0], None, None) => return Err(invalid("\"groups\" has no z; set it to 1")),
             (groups, None, None) => SpirvKernel::new(name, code, groups),
             ([0, 0, 0], Some(command), None) => SpirvKernel::indirect(name, code, command),
             ([0, 0, 0], None, Some(count)) => SpirvKernel::for_each(name, code, count),

@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ashsift::Error;
 
+use crate::remedies::in_terms_of_c;
+
 /// `ASHSIFT_OK`, or an `ASHSIFT_ERROR_`. Later releases may add errors.
 pub type ashsift_status = i32;
 
@@ -66,7 +68,7 @@ impl From<Error> for Failure {
             Error::Vulkan { .. } => ASHSIFT_ERROR_VULKAN,
             _ => ASHSIFT_ERROR_INTERNAL,
         };
-        Self { status, message: error.to_string() }
+        Self { status, message: in_terms_of_c(error.to_string()) }
     }
 }
 

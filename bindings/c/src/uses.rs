@@ -80,28 +80,28 @@ pub(crate) fn uses(bits: ashsift_uses, name: &str) -> Result<Use> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_graph_declare_use(
     graph: *mut ashsift_graph,
-    import: ashsift_view,
+    imported: ashsift_view,
     before: ashsift_uses,
     after: ashsift_uses,
 ) -> ashsift_status {
     guard(|| {
         let graph = object(graph, "graph")?;
-        let import = graph.handles.borrow().import(import)?;
+        let import = graph.handles.borrow().import(imported)?;
         graph.with(|graph, _| Ok(graph.declare_use(import, uses(before, "before")?, uses(after, "after")?)?))
     })
 }
 
-/// The same for all levels of an image.
+/// As `ashsift_graph_declare_use`, for all levels of an image.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_graph_declare_image_use(
     graph: *mut ashsift_graph,
-    import: ashsift_image_view,
+    imported: ashsift_image_view,
     before: ashsift_uses,
     after: ashsift_uses,
 ) -> ashsift_status {
     guard(|| {
         let graph = object(graph, "graph")?;
-        let import = graph.handles.borrow().image_import(import)?;
+        let import = graph.handles.borrow().image_import(imported)?;
         graph.with(|graph, _| Ok(graph.declare_image_use(import, uses(before, "before")?, uses(after, "after")?)?))
     })
 }

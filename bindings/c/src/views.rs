@@ -142,13 +142,13 @@ pub unsafe extern "C" fn ashsift_view_len(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_image_view_level(
     graph: *mut ashsift_graph,
-    import: ashsift_image_view,
+    imported: ashsift_image_view,
     level: usize,
     view: *mut ashsift_image_view,
 ) -> ashsift_status {
     guard(|| {
         let graph = object(graph, "graph")?;
-        let id = || graph.declare(|_, handles| Ok(Entry::Level(handles.image_import(import)?.level(level)?)));
+        let id = || graph.declare(|_, handles| Ok(Entry::Level(handles.image_import(imported)?.level(level)?)));
         give(view, "view", || Ok(ashsift_image_view { id: id()? }))
     })
 }

@@ -65,10 +65,13 @@ fn operations() -> Vec<(String, String)> {
 
 #[test]
 fn every_operation_has_a_c_form() {
-    let (header, operations) = (read("include/ashsift.h"), operations());
+    let (header, wrapper, operations) = (read("include/ashsift.h"), read("include/ashsift.hpp"), operations());
     assert!(operations.len() >= 24, "only {} operations were found", operations.len());
     for (name, _) in operations {
-        assert!(header.contains(&format!(" ashsift_add_{}(", snake_case(&name))), "{name} has no C form");
+        let kind = snake_case(&name);
+        assert!(header.contains(&format!(" ashsift_add_{kind}(")), "{name} has no C form");
+        let is_wrapped = [format!("ASHSIFT_ADD({kind})"), format!("ashsift_add_{kind}(")];
+        assert!(is_wrapped.iter().any(|text| wrapper.contains(text)), "{name} has no C++ form");
     }
 }
 
@@ -97,5 +100,16 @@ fn every_use_has_a_c_form() {
     assert!(names.len() >= 25, "only {} uses were found", names.len());
     for name in names {
         assert!(header.contains(&format!("#define ASHSIFT_USE_{name} ")), "Use::{name} has no C form");
+    }
+}
+
+#[test]
+fn every_remedy_that_is_put_in_terms_of_c_is_still_in_a_message() {
+    let (table, library) = (read("src/remedies.rs"), sources(&here("../../src")).concat());
+    let messages: Vec<_> = library.lines().filter(|line| line.contains('"') && !line.contains("//")).collect();
+    let phrases: Vec<_> = table.lines().filter_map(|line| line.strip_prefix("    (\"")?.split('"').next()).collect();
+    assert!(phrases.len() >= 20, "only {} remedies were found", phrases.len());
+    for phrase in phrases {
+        assert!(messages.iter().any(|line| line.contains(phrase)), "no message says {phrase:?}");
     }
 }
