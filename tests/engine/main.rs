@@ -7,5 +7,6 @@ mod headless;
 mod jobs;
 mod loops;
 mod transients;
+mod untyped;
 
 use ashsift_support as support;

@@ -6,6 +6,7 @@ mod failure;
 mod frames;
 mod heap;
 mod host;
+mod keep_alive;
 mod memory;
 mod names;
 #[cfg(feature = "shaderc")]
