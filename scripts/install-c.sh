@@ -3,6 +3,7 @@
 #
 # Usage: scripts/install-c.sh PREFIX [CARGO ARGS...]
 #   --no-default-features   leaves out shaderc, and with it kernels in GLSL
+#   --profile NAME          builds with that profile of cargo's, such as dev, in place of release
 #   DESTDIR                 stages the files below another root, for packagers
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
