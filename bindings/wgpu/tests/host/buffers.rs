@@ -1,8 +1,8 @@
-//! What `bind`, `set` and `record` refuse.
+//! What `bind`, `set` and `record` take and refuse.
 
 use anyhow::Result;
 use ashsift::raw::{Pass, Recording};
-use ashsift::{Graph, Program, Use};
+use ashsift::{BufferUsage, Compact, Graph, Program, Use};
 use wgpu::BufferUsages;
 
 use crate::{READABLE, assert_refused, echo, open, sevens, with_adapter, with_context};
@@ -88,6 +88,27 @@ fn a_parameter_must_be_the_graphs_own_and_be_set() -> Result<()> {
         let (mut job, _, word) = echo(&context)?;
         assert_refused(job.set(echo(&context)?.1, &1), "another graph");
         assert_refused(job.bind(word, host.buffer(1, READABLE).slice(..))?.record(), "\"value\" has not been set");
+        Ok(())
+    })
+}
+
+/// No bind group can announce such a buffer, so the run must not use it.
+#[test]
+fn an_empty_import_takes_an_empty_buffer() -> Result<()> {
+    with_context(|host, context| {
+        let mut graph = Graph::new("empty", context.gpu().capabilities());
+        let (flags, kept) = (graph.import::<u32>("flags", 0)?, graph.import("kept", 0)?);
+        let count = graph.import("count", 1)?;
+        graph.add(Compact::indices(flags, kept, count))?;
+        let program = Program::new(context.gpu(), graph)?;
+        assert_eq!([flags, kept].map(|import| program.plan().usage(import)), [BufferUsage::NONE; 2]);
+
+        let (mut job, empty, result) = (context.job(&program)?, host.buffer(0, READABLE), host.upload(&[9], READABLE));
+        job.bind(flags, empty.slice(..))?.bind(kept, empty.slice(..))?.bind(count, result.slice(..))?;
+        let commands = job.record()?;
+        drop((job, empty));
+        host.queue.submit(commands);
+        assert_eq!(host.read::<u32>(&result)?, [0]);
         Ok(())
     })
 }
