@@ -82,7 +82,7 @@ unsafe fn given<T>(call: impl FnOnce(*mut T) -> ashsift_status) -> Result<T> {
 macro_rules! info {
     ($kind:path { $($field:ident: $value:expr),* }) => {{
         use $kind as Kind;
-        &Kind { struct_size: size_of::<Kind>(), $($field: $value,)* ..zeroed() }
+        Kind { struct_size: size_of::<Kind>(), $($field: $value,)* ..zeroed() }
     }};
 }
 
@@ -96,8 +96,8 @@ impl InC {
         let live = given(|to| views::ashsift_view_limit(graph, keys, count, to))?;
         let scan = info!(sums::ashsift_scan { combine: ASHSIFT_SUM, input: live, output: live });
         check(match work {
-            Work::Scan => sums::ashsift_add_scan(graph, scan),
-            Work::Sort => order::ashsift_add_sort(graph, info!(order::ashsift_sort { keys: live, sorted: live })),
+            Work::Scan => sums::ashsift_add_scan(graph, &scan),
+            Work::Sort => order::ashsift_add_sort(graph, &info!(order::ashsift_sort { keys: live, sorted: live })),
         })?;
         let program = given(|to| program::ashsift_program_create(gpu, graph, to))?;
         Ok(Self(given(|to| job::ashsift_job_create(program, std::ptr::null(), to))?, keys, count))
@@ -147,7 +147,7 @@ impl Host {
             device: own.device.handle(),
             queue_family: own.queue_family
         });
-        given(|to| borrowed::ashsift_gpu_create(info, to))
+        given(|to| borrowed::ashsift_gpu_create(&info, to))
     }
 
     /// The time of one of `times` recordings. Resetting, beginning and ending are the host's either way, and left out.
