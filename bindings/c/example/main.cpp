@@ -1,5 +1,5 @@
-// A renderer on plain Vulkan that culls sprites, sorts them from back to front and draws them indirectly, all in its own
-// command buffer, with two frames in flight. It checks each frame against the CPU. cull.cpp has the calls of ashsift.
+// A renderer on plain Vulkan that culls sprites, sorts them from back to front and draws them indirectly, all in its
+// own command buffer, with two frames in flight. It checks each frame against the CPU. cull.cpp calls ashsift.
 #include <algorithm>
 #include <random>
 
@@ -22,7 +22,9 @@ struct Frame {
 static void scatter_sprites(Sprite *scene) {
     std::mt19937 random;
     auto below = [&](int32_t bound) { return static_cast<int32_t>(random() % bound); };
-    for (uint32_t id = 0; id < SPRITES; id++) scene[id] = {{below(WORLD), below(WORLD)}, 2 + below(30), below(999) / 8.f};
+    for (uint32_t id = 0; id < SPRITES; id++) {
+        scene[id] = {{below(WORLD), below(WORLD)}, 2 + below(30), below(999) / 8.f};
+    }
 }
 
 // The visible sprites from back to front.
@@ -36,7 +38,8 @@ static std::vector<uint32_t> expected_ids(const Sprite *scene, const Camera &cam
     return ids;
 }
 
-static std::vector<uint32_t> expected_pixels(const Sprite *scene, const Camera &camera, const std::vector<uint32_t> &ids) {
+static std::vector<uint32_t> expected_pixels(const Sprite *scene, const Camera &camera,
+                                             const std::vector<uint32_t> &ids) {
     std::vector<uint32_t> pixels(SCREEN * SCREEN);
     for (uint32_t id : ids) {
         int32_t left = scene[id].corner[0] - camera.corner[0], top = scene[id].corner[1] - camera.corner[1];
@@ -57,12 +60,14 @@ static void finish(Frame &frame, const Sprite *scene) {
     frame.job.status();
     std::vector<uint32_t> ids = expected_ids(scene, *camera), pixels = expected_pixels(scene, *camera, ids);
     const uint32_t *drawn = frame.list.ids.as<uint32_t>();
-    if (!std::equal(ids.begin(), ids.end(), drawn, drawn + frame.list.command.as<VkDrawIndirectCommand>()->instanceCount)) {
+    uint32_t count = frame.list.command.as<VkDrawIndirectCommand>()->instanceCount;
+    if (!std::equal(ids.begin(), ids.end(), drawn, drawn + count)) {
         throw std::runtime_error("the sprites that were drawn are not the CPU's");
     } else if (!std::equal(pixels.begin(), pixels.end(), frame.pixels.as<uint32_t>())) {
         throw std::runtime_error("the picture is not the CPU's");
     }
-    std::printf("At (%d, %d), %zu of %u sprites were drawn\n", camera->corner[0], camera->corner[1], ids.size(), SPRITES);
+    std::printf("At (%d, %d), %zu of %u sprites were drawn\n", camera->corner[0], camera->corner[1], ids.size(),
+                SPRITES);
 }
 
 static void render() {

@@ -33,8 +33,9 @@ void Painter::create_render_pass() {
         {VK_SUBPASS_EXTERNAL, 0, copies, draws, 0, VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT, 0},
         {0, VK_SUBPASS_EXTERNAL, draws, copies, VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT, VK_ACCESS_TRANSFER_READ_BIT, 0},
     };
-    pass_ = teardown_.create(vkCreateRenderPass, vkDestroyRenderPass, device_.handle,
-                             {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &target, 1, &subpass, 2, order});
+    pass_ =
+        teardown_.create(vkCreateRenderPass, vkDestroyRenderPass, device_.handle,
+                         {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &target, 1, &subpass, 2, order});
 }
 
 void Painter::create_target() {
@@ -73,7 +74,8 @@ void Painter::create_pipeline() {
 
     VkVertexInputBindingDescription bindings[] = {{0, sizeof(Sprite), VK_VERTEX_INPUT_RATE_INSTANCE},
                                                   {1, sizeof(uint32_t), VK_VERTEX_INPUT_RATE_INSTANCE}};
-    VkVertexInputAttributeDescription attributes[] = {{0, 0, VK_FORMAT_R32G32B32_SINT, 0}, {1, 1, VK_FORMAT_R32_UINT, 0}};
+    VkVertexInputAttributeDescription attributes[] = {{0, 0, VK_FORMAT_R32G32B32_SINT, 0},
+                                                      {1, 1, VK_FORMAT_R32_UINT, 0}};
     VkPipelineVertexInputStateCreateInfo input{
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, 2, bindings, 2, attributes};
     VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
@@ -84,7 +86,8 @@ void Painter::create_pipeline() {
     auto raster =
         blank<VkPipelineRasterizationStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO);
     raster.lineWidth = 1;
-    auto samples = blank<VkPipelineMultisampleStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO);
+    auto samples =
+        blank<VkPipelineMultisampleStateCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO);
     samples.rasterizationSamples = VK_SAMPLE_COUNT_1_BIT;
     VkPipelineColorBlendAttachmentState overwrite{};
     overwrite.colorWriteMask = VK_COLOR_COMPONENT_R_BIT;
@@ -109,7 +112,8 @@ void Painter::create_pipeline() {
 
 void Painter::record(VkCommandBuffer commands, const DrawList &list, const Camera &camera, const Buffer &pixels) const {
     VkClearValue nothing{};
-    VkRenderPassBeginInfo pass{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass_, framebuffer_, AREA, 1, &nothing};
+    VkRenderPassBeginInfo pass{
+        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass_, framebuffer_, AREA, 1, &nothing};
     Pushed pushed{camera, SCREEN};
     VkBuffer instances[] = {list.sprites.handle, list.ids.handle};
     VkDeviceSize offsets[] = {0, 0};
@@ -124,6 +128,6 @@ void Painter::record(VkCommandBuffer commands, const DrawList &list, const Camer
     VkMemoryBarrier copied{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_TRANSFER_WRITE_BIT,
                            VK_ACCESS_HOST_READ_BIT};
     vkCmdCopyImageToBuffer(commands, image_, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, pixels.handle, 1, &all);
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &copied, 0, nullptr,
-                         0, nullptr);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &copied, 0,
+                         nullptr, 0, nullptr);
 }

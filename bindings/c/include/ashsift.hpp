@@ -1,4 +1,5 @@
-// ashsift for C++17: owners, typed views and exceptions over ashsift.h, which documents each call. docs/c.md is the manual.
+// ashsift for C++17: owners, typed views and exceptions over ashsift.h, which documents each call.
+// docs/c.md is the manual.
 //
 // - A call that fails throws ashsift::Error. Without exceptions it prints the message and aborts.
 // - Each struct_size is set for you.
@@ -372,8 +373,8 @@ public:
     }
     View<uint32_t> round_index() { return make<uint32_t>(ashsift_round_index); }
 
-    // `record(commands, recording)` is kept for as long as a job may call it. If it throws, the rest of the job is still
-    // recorded, and `Job::run` and `Job::submit` still submit that.
+    // `record(commands, recording)` is kept for as long as a job may call it. If it throws, the rest of the job is
+    // still recorded, and `Job::run` and `Job::submit` still submit that.
     void add(ashsift_pass pass, detail::Record record) {
         pass.user = passes_.emplace_back(std::make_shared<detail::Record>(std::move(record))).get();
         pass.record = [](void *user, ashsift_vk_command_buffer commands, const ashsift_recording *recording) {

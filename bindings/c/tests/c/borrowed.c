@@ -47,7 +47,8 @@ static void spy_on_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, 
 }
 
 static PFN_vkVoidFunction spy_on_device(VkDevice device, const char *name) {
-    return strcmp(name, "vkCmdPipelineBarrier") ? vkGetDeviceProcAddr(device, name) : (PFN_vkVoidFunction)spy_on_barrier;
+    return strcmp(name, "vkCmdPipelineBarrier") ? vkGetDeviceProcAddr(device, name)
+                                                : (PFN_vkVoidFunction)spy_on_barrier;
 }
 
 static PFN_vkVoidFunction spy_on_instance(VkInstance instance, const char *name) {
@@ -248,6 +249,7 @@ TEST(a_kernel_may_use_only_the_features_that_were_stated) {
     lend(&info, &lent);
     ashsift_argument arguments[] = {{.role = ASHSIFT_UPDATE, .name = "x", .view = imported("x", ASHSIFT_F32, 1)}};
     ADD(kernel, .grid = {1, {1}}, .body = "x = float(double(x) / 3.0lf);", ARGUMENTS(arguments));
-    FAILS(ashsift_program_create(lent, graph, &program), ASHSIFT_ERROR_SHADER, "pass ASHSIFT_FEATURE_FLOAT64 to ashsift_device_info.features");
+    FAILS(ashsift_program_create(lent, graph, &program), ASHSIFT_ERROR_SHADER,
+          "pass ASHSIFT_FEATURE_FLOAT64 to ashsift_device_info.features");
     close_host(lent);
 }

@@ -152,7 +152,8 @@ TEST(handles_of_another_graph_are_refused) {
 
 TEST(an_older_callers_struct_is_neither_read_nor_written_past_its_end) {
     ashsift_view keys = WORDS(2, 3, 1);
-    ashsift_sort sort = {offsetof(ashsift_sort, indices), .keys = keys, .sorted = keys, .indices = {1}, .descending = 1};
+    ashsift_sort sort = {.keys = keys, .sorted = keys, .indices = {1}, .descending = 1};
+    sort.struct_size = offsetof(ashsift_sort, indices);
     OK(ashsift_add_sort(graph, &sort));
     run();
     HOLDS_WORDS(keys, 1, 2, 3);

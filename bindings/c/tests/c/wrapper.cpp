@@ -100,7 +100,8 @@ CPP_TEST(cpp_kernels_see_declared_structs_arrays_and_included_files) {
     Buffer<Spark> sparks(device, {{{1, 2}, 3}, {{4, 5}, 6}});
     Graph own = Graph::debug(device, "test");
     auto wind = own.parameter<std::array<float, 2>>("wind");
-    std::vector arguments{argument(ASHSIFT_UPDATE, "spark", own.view(sparks)), argument(ASHSIFT_PARAMETER, "wind", wind)};
+    std::vector arguments{argument(ASHSIFT_UPDATE, "spark", own.view(sparks)),
+                          argument(ASHSIFT_PARAMETER, "wind", wind)};
     ashsift_kernel step = kernel(2, "spark.position += wind; spark.age += STEP; debug_print(spark.age);", arguments);
     step.functions = "#include \"step.glsl\"";
     own.add(step, [](const char *name) { return name == std::string("step.glsl") ? "#define STEP 10u" : "#error"; });
