@@ -38,7 +38,8 @@ impl Host {
             info.enabled_extensions.ext_validation_features = true;
             info.enabled_validation_features.push(ValidationFeatureEnable::SynchronizationValidation);
         }
-        let instance = Instance::new(library, info)?;
+        let instance =
+            Instance::new(library, info).context("there is no usable Vulkan driver; scripts/setup.sh installs one")?;
         let messenger = validate.then(|| listen(&instance, messages.clone())).transpose()?;
 
         let with_family = |physical: Arc<PhysicalDevice>| {
