@@ -15,6 +15,7 @@ shared uint $sums[$THREADS], $shared_mark, $first_missing;
 uint $all_rows, $tile_rows;    // live ones in the dispatch, and those of a whole tile
 uint $tile;                    // the one to run, which is another workgroup's while this one stands in
 uint $tile_start, $tile_len;
+uint $first_place, $own_rows;  // of this thread, in that tile
 uint $own_mark, $patience, $stood_in_until;
 uint $position;                // where the next row that this subgroup keeps goes
 uint $kept_in_all;             // up to the end of this tile
@@ -36,6 +37,8 @@ void $go_to(uint tile) {
     $tile = tile;
     $tile_start = tile * $tile_rows;
     $tile_len = min($all_rows - $tile_start, $tile_rows);
+    $first_place = gl_SubgroupID * ($tile_rows / gl_NumSubgroups) + $LANE;
+    $own_rows = min((max($tile_len, $first_place) - $first_place + $LANES - 1u) / $LANES, $tile_rows / $THREADS);
 }
 
 // Says whether the workgroup has a tile. The first always has, to write the count.
@@ -51,15 +54,9 @@ bool $sign_in(uint all_rows, uint tile_rows) {
     return false;
 }
 
-// Where this thread's `nth` row lies in a tile that has all $ROWS for each thread.
-uint $place_in_whole(uint nth) { return (gl_SubgroupID * $ROWS + nth) * $LANES + $LANE; }
+// Where this thread's `nth` row lies in the tile, if it is one of its $own_rows.
+uint $place(uint nth) { return $first_place + nth * $LANES; }
 bool $is_whole() { return $tile_len == $ROWS * $THREADS; }
-
-// The same in any tile. A row that it lacks lies past its end.
-uint $place(uint nth) {
-    uint each = $tile_rows / $THREADS;
-    return nth < each ? (gl_SubgroupID * each + nth) * $LANES + $LANE : $NOBODY;
-}
 
 // The sum over all threads, and over the subgroups before this one.
 uvec2 $add_up(uint share) {

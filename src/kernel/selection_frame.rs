@@ -81,7 +81,7 @@ impl Source {
 
         let Text { prologue, load_tile, after_row, .. } = &self.text;
         let [load_whole, load_clamped] =
-            ["$place_in_whole($slot)", "min($place($slot), $len - 1u)"].map(|place| load_tile.replace(PLACE, place));
+            ["$place($slot)", "min($place($slot), $len - 1u)"].map(|place| load_tile.replace(PLACE, place));
         let rows: String = (0..self.tile.rows).map(|row| format!("$run_row({row}u); ")).collect();
         let stores = for_each_slot(&format!(
             "uint $to = $claim($keeps($slot)); if ($keeps($slot) && $to < {room}) {{ {store} }}"
@@ -92,8 +92,8 @@ uint $kept;
 bool $keeps(uint $slot) {{ return ($kept >> $slot & 1u) != 0u; }}
 
 void $run_row(uint $slot) {{
+    if ($slot >= $own_rows) return;
     uint $at = $place($slot);
-    if ($at >= $len) return;
     $index = $start + $at;
     $cell = unflatten($index);
     $run_cell($slot);

@@ -6,15 +6,15 @@ void main() {
     [[dont_unroll]] do {
         base = $tile_start, live = $tile_len, kept = 0u;
         if ($is_whole()) {
-            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place_in_whole(nth), loaded[nth]);
+            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place(nth), loaded[nth]);
         } else if (live > 0u) {
             [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + min($place(nth), live - 1u), loaded[nth]);
         }
-#define COMPUTE(nth) if ($place(nth) < live) { \
-            compute(base + $place(nth), loaded[nth], results[nth]); \
-            kept |= results[nth][0] << nth; \
-        }
+        if (live == 0u) continue;
+        // Past the end, a thread repeats the last row, which it does not keep.
+#define COMPUTE(nth) compute(base + min($place(nth), live - 1u), loaded[nth], results[nth]); kept |= results[nth][0] << nth;
         COMPUTE_EACH
+        kept = bitfieldExtract(kept, 0, int($own_rows));
     } while (!$exchange_counts(kept));
 
     if ($writes_count()) COUNT_WORD = $kept_in_all;
