@@ -1,4 +1,44 @@
-#![doc = include_str!("../README.md")]
+//! Sort, scan, compaction, histograms and grouping for Vulkan: what CUB gives CUDA, on your own device and in your
+//! own command buffer. It needs Vulkan 1.1 with subgroup operations, and also runs without a GPU, on lavapipe.
+//!
+//! Add operations to a [`Graph`], compile that once into a [`Program`], and run it as a [`Job`] on any buffers:
+//!
+//! ```
+//! use ashsift::{Gpu, Graph, Program, Sort};
+//!
+//! let gpu = Gpu::headless()?;
+//! let mut graph = Graph::new("example", gpu.capabilities());
+//! let keys = graph.import::<u32>("keys", 3)?;
+//! graph.add(Sort::in_place(keys))?;
+//! let mut job = Program::new(&gpu, graph)?.job()?;
+//!
+//! let buffer = gpu.upload(&[30, 10, 20])?;
+//! job.bind(keys, &buffer)?.run()?;
+//! assert_eq!(buffer.read()?, [10, 20, 30]);
+//! # Ok::<(), ashsift::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | run one operation, with no graph | [`Gpu::run`] |
+//! | record into a renderer's command buffer | [`Gpu::from_raw`], [`Job::record`], [`raw`] |
+//! | scan and reduce | [`Scan`], [`FlagOffsets`], [`Reduce`], [`SegmentedReduce`], [`ArgMin`], [`Histogram`] |
+//! | pick and move elements | [`Compact`], [`Partition`], [`Expand`], [`Gather`], [`Scatter`] |
+//! | order and group them | [`Sort`], [`TopK`], [`Search`], [`KeyRanges`], [`RunLengths`], [`ReduceByKey`] |
+//! | lay out lists | [`SegmentOffsets`], [`SegmentedLayout`] |
+//! | pass chunks, packed bits or a GPU-side length | [`View`], [`Flags`] |
+//! | run shaders of your own | [`Kernel`], [`WorkgroupKernel`], [`SpirvKernel`] |
+//! | loop until the GPU is done | [`Repeat`] |
+//! | write array expressions that fuse | [`Table`] |
+//! | see what a graph does | [`Graph::debug`], [`Plan`], [`Timings`] |
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `shaderc`, the default | GLSL at run time. Tables need it, and so do kernels that are in no [`Bundle`]. |
+//! | `glam` | glam's vectors and matrices as elements, parameters and rows |
+//! | `arrow` | Arrow's arrays as tables and flags |
+//!
+//! The manual comes with the crate's source, in `docs/`. Its `README.md` lists the pages.
 
 mod abi;
 mod bounds;
@@ -54,7 +94,11 @@ pub mod raw {
     pub use crate::gpu::{Allocation, AllocationRequest, Allocator, DeviceOptions, Handles, MemoryLocation};
 }
 
-/// Compiles the manual's example as a doc test.
+/// Runs the examples of the README and the manual as doc tests. Their relative links would not work in rustdoc.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingManual;
