@@ -115,6 +115,10 @@ struct IterationManual;
 #[doc = include_str!("../docs/debugging.md")]
 struct DebuggingManual;
 
+#[cfg(all(doctest, feature = "shaderc"))]
+#[doc = include_str!("../docs/cub.md")]
+struct CubManual;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/install.md")]
 struct InstallManual;
