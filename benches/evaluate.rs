@@ -1,10 +1,10 @@
 //! Times `Table::evaluate` on a small table by the wall clock, from building the expression to the
-//! end of its submission: with its kernel to compile, and with that cached.
+//! end of its submission: with its kernel to compile, and with that cached. Also a first `Program::new`.
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use ashsift::{Gpu, Table};
+use ashsift::{Gpu, Graph, Program, Sort, Table};
 
 const ROWS: usize = 1000;
 const REPEATS: usize = 200;
@@ -54,6 +54,11 @@ fn main() -> Result<()> {
         let [first, repeated, again] = [vec![first], repeated, again].map(median_us);
         println!("{name:26} {first:>10.0} {repeated:>16.0} {again:>14.1}");
     }
+    let mut graph = Graph::new("sort", gpu.capabilities());
+    let (keys, start) = (graph.import::<u32>("keys", 1 << 20)?, Instant::now());
+    graph.add(Sort::in_place(keys))?;
+    Program::new(&gpu, graph)?;
+    println!("{:26} {:>10.0}", "Program::new for a sort", median_us(vec![start.elapsed()]));
     println!("Every result was verified. A driver's own cache on disk shortens the first evaluation.");
     Ok(())
 }

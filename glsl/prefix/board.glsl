@@ -1,8 +1,8 @@
 // The board: where the workgroups of one dispatch post their sums for each other.
 //
-// They form spans of SPAN, and the last of each span also posts the span's sum. What lies before a
-// workgroup is then the earlier spans and the earlier workgroups of its own. It reads all of those
-// at once, and adds them in an order that timing has no say in, so float sums repeat.
+// They form spans of THREADS, and the last of each span also posts the span's sum. What lies before a
+// workgroup is then the earlier spans and the earlier workgroups of its own. Each thread reads one of
+// either, and they are added in an order that timing has no say in, so float sums repeat.
 //
 // Vulkan does not promise that another workgroup makes progress. So after POLLS tries, a workgroup
 // stands in for the one that it misses: it runs that one's part up to the post, and then starts over.
@@ -22,15 +22,13 @@
 #pragma constant bool TICKETS // see `BoardTuning`, as for the next two
 #pragma constant uint POLLS
 #pragma constant uint WITHHOLD
-#pragma number BOARD_SLOTS 2 // that a thread reads of the workgroups', and of the spans'
 
-const uint SPAN = THREADS * BOARD_SLOTS;
-
-// Each layer of workgroups has a cache line for its ticket, and then three rows of words: the
-// halves of each slot, and the mark of each workgroup's last run. The spans' slots come last.
-#define SLOTS (gl_NumWorkGroups.x + gl_NumWorkGroups.x / SPAN)
-#define TICKET_AT (gl_WorkGroupID.y * (LINE_WORDS + 3u * SLOTS))
-#define SLOT(index, row) WORD(BOARD, TICKET_AT + LINE_WORDS + (row) * SLOTS + (index))
+// Each layer of workgroups has a cache line for its ticket, then slots of two words, the spans' last,
+// and then the marks of each workgroup's last run. Two threads post, and each keeps its own.
+#define SLOTS (gl_NumWorkGroups.x + gl_NumWorkGroups.x / THREADS)
+#define TICKET_AT (gl_WorkGroupID.y * (LINE_WORDS + 4u * SLOTS))
+#define SLOT(index, half_) WORD(BOARD, TICKET_AT + LINE_WORDS + 2u * (index) + (half_))
+#define LAST_MARK WORD(BOARD, TICKET_AT + LINE_WORDS + 2u * (SLOTS + own_group) + thread)
 
 // Each half of a value lies under the mark, so relaxed atomics suffice.
 const uint RESTARTS = 1u << 16;
@@ -38,11 +36,11 @@ const uint MARK = 1u << 17;
 const uint NOBODY = ~0u;
 
 bool has_board() { return DIRECT && IS_BOUND(BOARD); }
-bool closes_span(uint group) { return group % SPAN == SPAN - 1u; }
+bool closes_span(uint group) { return group % THREADS == THREADS - 1u; }
 uint slot_of_span(uint span) { return gl_NumWorkGroups.x + span; }
 
 uint own_group;
-uint own_mark;        // this run's, in the first thread
+uint own_mark;        // this run's, in the first two threads
 uint patience;        // polls before this workgroup stands in for another
 uint stood_in_until;  // for WITHHOLD
 
@@ -60,50 +58,44 @@ uint sign_in() {
         barrier();
         own_group = pool[0];
     }
-    own_mark = has_board() && thread == 0u ? ~SLOT(own_group, 2u) & MARK : 0u;
+    own_mark = has_board() && thread < 2u ? ~LAST_MARK & MARK : 0u;
     patience = POLLS;
     stood_in_until = 0u;
     return own_group;
 }
 
+void keep_mark() {
+    if (thread < 2u) LAST_MARK = own_mark;
+}
+
 // With atomicStore, which would do as well, large inputs take up to 40% longer on an H100.
 void post(uint slot, Sum sum) {
-    if (thread != 0u) return;
-    atomicExchange(SLOT(slot, 0u), own_mark | (sum.restarts ? RESTARTS : 0u) | (sum.value & 0xffffu));
-    atomicExchange(SLOT(slot, 1u), own_mark | sum.value >> 16);
+    uint half_ = sum.value >> (16u * (thread & 1u)) & 0xffffu;
+    if (thread < 2u) atomicExchange(SLOT(slot, thread), own_mark | (sum.restarts ? RESTARTS : 0u) | half_);
 }
 
 // What a workgroup that has no work does in place of `exchange`.
 void sign_out() {
-    if (!has_board() || thread != 0u) return;
-    SLOT(own_group, 2u) = own_mark;
+    if (!has_board()) return;
     post(own_group, NOTHING);
-    if (closes_span(own_group)) post(slot_of_span(own_group / SPAN), NOTHING);
+    if (closes_span(own_group)) post(slot_of_span(own_group / THREADS), NOTHING);
+    keep_mark();
 }
 
-// This thread's share of `count` slots from `first` on. The nth is posted by the workgroup
-// `poster + nth * stride`, and `missing` is lowered to those that have not done so.
-Sum read_slots(uint first, uint count, uint poster, uint stride, uint mark, inout uint missing) {
-    uvec2 halves[BOARD_SLOTS];
-    uint nths[BOARD_SLOTS];
-    [[unroll]] for (uint i = 0u; i < BOARD_SLOTS; i++) {
-        nths[i] = SEGMENTED ? thread * BOARD_SLOTS + i : i * THREADS + thread;
-        halves[i] = uvec2(mark | (IDENTITY & 0xffffu), mark | IDENTITY >> 16);
-        if (nths[i] < count) {
-            halves[i].x = atomicLoad(SLOT(first + nths[i], 0u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-            halves[i].y = atomicLoad(SLOT(first + nths[i], 1u), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
-        }
-    }
-    Sum sum = NOTHING;
-    [[unroll]] for (uint i = 0u; i < BOARD_SLOTS; i++) {
-        uint group = poster + nths[i] * stride;
-        bool is_stale = (((halves[i].x ^ mark) | (halves[i].y ^ mark)) & MARK) != 0u;
-        if (WITHHOLD != 0u && nths[i] < count && group >= stood_in_until && group % max(WITHHOLD, 1u) == 0u) is_stale = true;
-        if (is_stale) missing = min(missing, group);
-        sum = join(sum, Sum(halves[i].y << 16 | (halves[i].x & 0xffffu), (halves[i].x & RESTARTS) != 0u));
-    }
-    return sum;
+uvec2 read_slot(uint slot) {
+    return uvec2(
+        atomicLoad(SLOT(slot, 0u), gl_ScopeDevice, 0, gl_SemanticsRelaxed),
+        atomicLoad(SLOT(slot, 1u), gl_ScopeDevice, 0, gl_SemanticsRelaxed)
+    );
 }
+
+// Whether these halves are not yet what the workgroup `poster` owes.
+bool is_owed(uvec2 halves, uint mark, uint poster) {
+    bool is_withheld = WITHHOLD != 0u && poster >= stood_in_until && poster % max(WITHHOLD, 1u) == 0u;
+    return (((halves.x ^ mark) | (halves.y ^ mark)) & MARK) != 0u || is_withheld;
+}
+
+Sum posted_sum(uvec2 halves) { return Sum(halves.y << 16 | (halves.x & 0xffffu), (halves.x & RESTARTS) != 0u); }
 
 // Adds up the first `spans`, and the workgroups before `group` in its own. Returns the first
 // workgroup whose post is missing, or NOBODY.
@@ -115,18 +107,22 @@ uint collect(uint group, uint spans, out Sum sum) {
     }
     barrier();
 
-    uint mark = shared_mark, first = group - group % SPAN, missing, tries = 0u;
-    Sum near, far = NOTHING;
+    uint mark = shared_mark, neighbour = group - group % THREADS + thread, closer = thread * THREADS + THREADS - 1u;
+    uvec2 near = uvec2(IDENTITY & 0xffffu, IDENTITY >> 16), far = near;
+    bool lacks_near = neighbour < group, lacks_far = thread < spans;
+    uint tries = 0u;
     [[dont_unroll]] do {
-        missing = NOBODY;
-        if (spans > 0u) far = read_slots(slot_of_span(0u), spans, SPAN - 1u, SPAN, mark, missing);
-        near = read_slots(first, group - first, first, 1u, mark, missing);
-    } while (missing != NOBODY && ++tries < patience);
-    if (missing != NOBODY) atomicMin(first_missing, missing);
+        // Polls slow down posts, so a slot is read no more once it has come.
+        if (lacks_near) near = read_slot(neighbour);
+        if (lacks_far) far = read_slot(slot_of_span(thread));
+        lacks_near = lacks_near && is_owed(near, mark, neighbour);
+        lacks_far = lacks_far && is_owed(far, mark, closer);
+    } while ((lacks_near || lacks_far) && ++tries < patience);
+    if (lacks_near || lacks_far) atomicMin(first_missing, lacks_far ? closer : neighbour);
 
     // Without segments, the order of the shares does not matter.
-    sum = workgroup_total(SEGMENTED ? near : join(far, near));
-    if (SEGMENTED && spans > 0u) sum = join(workgroup_total(far), sum);
+    sum = workgroup_total(SEGMENTED ? posted_sum(near) : join(posted_sum(far), posted_sum(near)));
+    if (SEGMENTED && spans > 0u) sum = join(workgroup_total(posted_sum(far)), sum);
     return first_missing;
 }
 
@@ -138,17 +134,17 @@ bool exchange(inout uint group, Sum total, bool wants, out Sum before) {
     if (!has_board()) return true;
     bool is_own = group == own_group;
     post(group, total);
-    if (thread == 0u) SLOT(own_group, 2u) = own_mark;
+    keep_mark();
 
     // A span's sum goes first, or each span would wait for the one before.
     uint missing = NOBODY;
     bool closes = closes_span(group), reads = is_own && wants && group > 0u;
     [[dont_unroll]] while (closes || reads) {
-        missing = collect(group, closes ? 0u : group / SPAN, before);
+        missing = collect(group, closes ? 0u : group / THREADS, before);
         if (missing != NOBODY || !closes) break;
-        post(slot_of_span(group / SPAN), join(before, total));
+        post(slot_of_span(group / THREADS), join(before, total));
         closes = false;
-        reads = reads && group >= SPAN;
+        reads = reads && group >= THREADS;
     }
 
     if (missing != NOBODY) {

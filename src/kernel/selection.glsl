@@ -37,7 +37,8 @@ void $go_to(uint tile) {
     $tile = tile;
     $tile_start = tile * $tile_rows;
     $tile_len = min($all_rows - $tile_start, $tile_rows);
-    $first_place = gl_SubgroupID * ($tile_rows / gl_NumSubgroups) + $LANE;
+    // The last term is 0, which a compiler cannot tell. It would keep each row's place in a register.
+    $first_place = gl_SubgroupID * ($tile_rows / gl_NumSubgroups) + $LANE + (tile >> 31);
     $own_rows = min((max($tile_len, $first_place) - $first_place + $LANES - 1u) / $LANES, $tile_rows / $THREADS);
 }
 

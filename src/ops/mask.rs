@@ -108,10 +108,8 @@ impl Source<'_> {
         let bits = || Bits::counted(self.flags, self.counting);
 
         let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, tuning.mask.board_tiles);
-        let tiling = Tiling::new(graph, &views, self.extent, direct.shape.len)?;
-        let is_small = direct.takes(&tiling);
-        graph.when(is_small, |graph| {
-            consume(graph, &Mask { tiling, shape: direct.shape, bits: bits(), counts: Counts::Direct(&direct) })
+        let is_small = direct.try_with(graph, &views, self.extent, |graph, direct, tiling| {
+            consume(graph, &Mask { tiling, shape: direct.shape, bits: bits(), counts: Counts::Direct(direct) })
         })?;
         graph.when(!is_small, |graph| {
             let shape = tuning.tile_shape(self.threads, THREAD_ELEMENTS);

@@ -50,6 +50,8 @@ table! {
         /// Whether a counter numbers the workgroups as they start. Going by their ids saves a trip to
         /// memory, but they stand in for each other all the time unless they start in order.
         tickets: bool = [true, false, false, true, true],
+        /// Threads in a workgroup of a scan or a mask, where as many of their tiles are enough.
+        few_threads: u32 = [128, 128, 128, 8, 8],
         /// How often a workgroup looks for a post before it stands in for the one that owes it.
         polls: u32 = [64, 1024, 1024, 4, 4],
         /// If not 0, one workgroup in this many seems never to post. Tests force standing in with it.
@@ -62,18 +64,14 @@ table! {
         threads: u32 = [256, 256, 256, 8, 8],
         /// The most tiles that it pays for. Two passes read the input twice.
         board_tiles: u32 = [u32::MAX, u32::MAX, u32::MAX, 0, 60],
-        /// Threads in a workgroup for a short input.
-        short_threads: u32 = [256, 256, 256, 8, 8],
-        /// The most tiles that count as short.
-        short_tiles: u32 = [64, 64, 64, 0, 20],
     }
 
     /// Settings of the operations on flags, where they take one dispatch.
     mask: MaskTuning {
         /// Threads in a workgroup: at least 8.
-        threads: u32 = [128, 128, 128, 8, 8],
+        threads: u32 = [256, 256, 256, 8, 8],
         /// The most tiles that it pays for. In two passes, no workgroup waits for another.
-        board_tiles: u32 = [256, 256, 1024, 0, 20],
+        board_tiles: u32 = [256, 256, 512, 0, 20],
     }
 
     /// Settings of reductions.
@@ -83,9 +81,9 @@ table! {
         /// Threads in a workgroup on a board.
         threads: u32 = [256, 256, 256, 8, 8],
         /// The most workgroups there.
-        board_groups: u32 = [256, 256, 512, 0, 20],
+        board_groups: u32 = [256, 256, 256, 0, 20],
         /// The most tiles that they share. Only the last workgroup waits.
-        board_tiles: u32 = [1024, 1024, 8192, 0, 60],
+        board_tiles: u32 = [2048, 2048, 4096, 0, 60],
     }
 
     /// Settings of a predicate or a table's filter that moves what it keeps in the same dispatch.

@@ -6,12 +6,12 @@ use crate::strategies::tiny_with;
 use crate::support::rig::POISON;
 use crate::support::{assert_same, random_flags, random_words, reference, with_gpu};
 
-/// With 8 threads a span has 16 tiles, so this is three spans and a part of one.
+/// With 8 threads a span has 8 tiles, so this is six spans and a part of one.
 const LEN: usize = 53 * 256 + 5;
 
 fn with_board(gpu: &Gpu, changes: &str) -> Gpu {
-    let board = "scan.board_tiles=256, mask.board_tiles=256, reduce.board_groups=256, reduce.board_tiles=256";
-    tiny_with(gpu, &format!("{board}, pieces.indirect_groups=256, {changes}"))
+    let board = "scan.board_tiles=64, mask.board_tiles=64, reduce.board_groups=64, reduce.board_tiles=64";
+    tiny_with(gpu, &format!("{board}, pieces.indirect_groups=64, {changes}"))
 }
 
 /// Runs each operation with counts that grow and shrink, on new data each time. Returns the plan.
@@ -65,7 +65,7 @@ fn run_with_changing_counts(gpu: &Gpu) -> String {
 #[test]
 fn no_run_sees_the_posts_of_an_earlier_one() {
     with_gpu(|gpu| {
-        for changes in ["board.tickets=1", "board.tickets=0", "scan.short_tiles=256"] {
+        for changes in ["board.tickets=1", "board.tickets=0"] {
             let plan = run_with_changing_counts(&with_board(gpu, changes));
             assert!(plan.contains("5 dispatches, 0 barriers, 0 bytes of scratch"), "{plan}");
         }
@@ -75,7 +75,7 @@ fn no_run_sees_the_posts_of_an_earlier_one() {
 #[test]
 fn workgroups_that_stand_in_for_others_give_the_same_results() {
     with_gpu(|gpu| {
-        for changes in ["board.withhold=1", "board.withhold=5, board.tickets=0, scan.short_tiles=256"] {
+        for changes in ["board.withhold=1", "board.withhold=5, board.tickets=0"] {
             let plan = run_with_changing_counts(&with_board(gpu, changes));
             assert!(plan.contains("5 dispatches, 0 barriers"), "{plan}");
         }

@@ -48,20 +48,14 @@ fn run_all(gpu: &Gpu, len: usize, misalignment: usize) -> String {
 /// The column's own workgroups, with its thresholds brought within a software driver's reach.
 fn try_column(kind: DeviceKind) {
     with_gpu(|gpu| {
-        let near = "prefix.flat_tiles=16, board.polls=8, board.tickets=1, select.tiles=0, scan.short_tiles=5, \
+        let near = "prefix.flat_tiles=16, board.polls=8, board.tickets=1, select.tiles=0, board.few_threads=16, \
                     scan.board_tiles=20, mask.board_tiles=12, reduce.board_groups=12, reduce.board_tiles=30";
         let gpu = lowered(gpu, |own| own.with_tuning(Tuning::of(kind).with(near).unwrap()));
         let tuning = gpu.capabilities().fitted_tuning();
         let tile = tuning.tile_shape(tuning.tiles.threads, 32).len as usize;
         if !tuning.is_serial() {
             let (scan, reduce) = (tuning.scan, tuning.reduce.threads * 32);
-            for len in [
-                5 * scan.short_threads * 8,
-                20 * scan.threads * 32,
-                12 * tuning.mask.threads * 32,
-                12 * reduce,
-                30 * reduce,
-            ] {
+            for len in [12 * 16 * 32, 20 * scan.threads * 32, 12 * tuning.mask.threads * 32, 12 * reduce, 30 * reduce] {
                 run_all(&gpu, len as usize, 0);
                 run_all(&gpu, len as usize + 1, 1);
             }
@@ -94,7 +88,7 @@ fn the_column_for_other_gpus_is_right_past_each_threshold() {
 #[test]
 fn scans_and_copies_are_right_at_every_place_in_a_cache_line() {
     with_gpu(|gpu| {
-        let gpu = tiny_with(gpu, "tiles.threads=32, scan.short_tiles=0, scan.board_tiles=0, mask.board_tiles=0");
+        let gpu = tiny_with(gpu, "tiles.threads=32, scan.board_tiles=0, mask.board_tiles=0");
         let tile = 32 * 32;
         for misalignment in 0..32 {
             let lengths = [1, 30, tile - 1, tile, tile + 2, 2 * tile + 17, 3 * tile + 31];

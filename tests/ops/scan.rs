@@ -135,7 +135,6 @@ fn every_operator_scans_with_and_without_segments() {
     fn try_operator<T: Scalar>(gpu: &Gpu, operator: &Operator<T>) {
         run(gpu, operator, &values(operator, 4000), Some(&random_flags(1, 4000, 0.002)));
         run(gpu, operator, &values(operator, 9000), None);
-        run(gpu, operator, &values(operator, 1100), None);
     }
     with_gpu(|gpu| {
         for tuning in [tiny_tuning(false), tiny_tuning(false).with("scan.board_tiles=0").unwrap(), tiny_tuning(true)] {
@@ -151,12 +150,13 @@ fn every_operator_scans_with_and_without_segments() {
 #[test]
 fn a_float_sum_has_the_same_bits_whoever_posts_its_parts() {
     with_gpu(|gpu| {
-        // Three spans and a part of one, also of short tiles.
-        for (len, is_segmented) in [(53 * 256 + 1, false), (53 * 256 + 1, true), (53 * 64 + 1, false)] {
+        // Six spans and a part of one.
+        let len = 53 * 256 + 1;
+        for is_segmented in [false, true] {
             let values: Vec<_> = random_words(1, len).into_iter().map(|word| word as i32 as f32 / 3e6).collect();
             let (input, starts) = (gpu.upload(&values).unwrap(), gpu.upload(&random_flags(1, len, 0.0002)).unwrap());
             let bits_with = |changes: &str| {
-                let gpu = tiny_with(gpu, &format!("scan.short_tiles=60, reduce.board_groups=60, {changes}"));
+                let gpu = tiny_with(gpu, &format!("reduce.board_groups=60, {changes}"));
                 let output = gpu.buffer::<f32>(len + 1).unwrap();
                 let scan = Scan::sum(&input, &output);
                 gpu.run(if is_segmented { scan.segmented(&starts) } else { scan }).unwrap();

@@ -58,11 +58,12 @@ fn emulated() -> Option<Tuning> {
         "expand",
     ]
     .map(|family| format!("{family}.threads={}", 2 * lanes));
-    let thresholds = "prefix.direct_tiles=1, prefix.flat_tiles=3, mask.board_tiles=2, reduce.board_tiles=3, scan.board_tiles=4, scan.short_tiles=2";
+    let thresholds =
+        "prefix.direct_tiles=1, prefix.flat_tiles=3, mask.board_tiles=2, reduce.board_tiles=3, scan.board_tiles=4";
     Some(
         tiny_tuning(false)
             .with(&format!(
-                "pieces.emulated_lanes={lanes}, runs.place_threads={lanes}, scan.short_threads={lanes}, {thresholds}, {}",
+                "pieces.emulated_lanes={lanes}, runs.place_threads={lanes}, board.few_threads={lanes}, {thresholds}, {}",
                 threads.join(", ")
             ))
             .unwrap(),

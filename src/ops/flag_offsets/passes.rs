@@ -5,7 +5,6 @@ use crate::graph::glsl::flag_offsets::offsets;
 use crate::graph::{Elements, Extent, Graph, Range, Spread};
 use crate::ops::mask::{Counting, Mask, Source};
 use crate::ops::operator::Operator;
-use crate::ops::scan::Short;
 
 /// What the pass writes.
 pub(in crate::ops) struct Offsets<'a> {
@@ -21,14 +20,8 @@ impl Offsets<'_> {
     /// Adds up `flags` as they are.
     pub fn add_for_flags(&self, graph: &mut Graph, flags: &Elements, extent: Extent) -> Result<()> {
         let threads = graph.tuning().tiles.threads;
-        let source = Source { flags, counting: Counting::Sum, views: &[self.offsets], extent, threads };
-        let by_mask = |graph: &mut Graph| source.with_mask(graph, |graph, mask| self.add_for_mask(graph, mask));
-        if flags.bits == 1 {
-            return by_mask(graph);
-        }
-        let Self { offsets: output, inclusive, start, total } = *self;
-        Short { operator: Operator::COUNT, input: flags, output, extent, start, total, inclusive }
-            .add_or(graph, by_mask)
+        Source { flags, counting: Counting::Sum, views: &[self.offsets], extent, threads }
+            .with_mask(graph, |graph, mask| self.add_for_mask(graph, mask))
     }
 
     /// The mask must be cut for the offsets.

@@ -3,8 +3,8 @@
 
 use crate::abi::LINE_WORDS;
 use crate::error::Result;
-use crate::graph::glsl::prefix::board::{self, BOARD_SLOTS};
-use crate::graph::{Graph, Tiling};
+use crate::graph::glsl::prefix::board;
+use crate::graph::{Elements, Extent, Graph, Tiling};
 use crate::tuning::{TileShape, Tuning};
 
 /// The settings for such a dispatch.
@@ -19,14 +19,27 @@ pub(in crate::ops) struct Direct {
 impl Direct {
     /// A board pays for `most_tiles`, each of `threads` that hold `thread_elements`.
     pub fn new(tuning: Tuning, threads: u32, thread_elements: u32, most_tiles: u32) -> Self {
-        let on_board = most_tiles.min((threads * BOARD_SLOTS).pow(2));
+        let on_board = most_tiles.min(threads.pow(2));
         let most_tiles = if tuning.is_serial() { tuning.prefix.direct_tiles } else { on_board };
         Self { shape: tuning.tile_shape(threads, thread_elements), most_tiles, tuning }
     }
 
-    /// Whether the input is small enough.
-    pub fn takes(&self, tiling: &Tiling) -> bool {
-        tiling.fits(self.most_tiles)
+    /// Runs `build` if the input is small enough, and says so. It has fewer threads if their tiles make one span.
+    pub fn try_with(
+        self,
+        graph: &mut Graph,
+        views: &[&Elements],
+        extent: Extent,
+        build: impl Fn(&mut Graph, &Self, Tiling) -> Result<()>,
+    ) -> Result<bool> {
+        let few = self.tuning.board.few_threads;
+        let small = Self::new(self.tuning, few, self.shape.len / self.shape.threads, few.min(self.most_tiles));
+        let ways = (few < self.shape.threads && self.most_tiles > 1 && !self.tuning.is_serial()).then_some(small);
+        ways.into_iter().chain([self]).try_fold(false, |is_done, way| {
+            let tiling = Tiling::new(graph, views, extent, way.shape.len)?;
+            let takes = !is_done && tiling.fits(way.most_tiles);
+            graph.when(takes, |graph| build(graph, &way, tiling)).map(|_| is_done || takes)
+        })
     }
 
     pub fn variant(&self) -> board::Variant {
@@ -39,7 +52,7 @@ impl Direct {
         if self.tuning.is_serial() {
             return Ok(board::Call::default());
         }
-        let slots = tiling.tiles() + tiling.tiles() / (self.shape.threads * BOARD_SLOTS);
-        Ok(board::Call { board: graph.board(tiling, u64::from(LINE_WORDS + 3 * slots) * u64::from(layers))? })
+        let slots = tiling.tiles() + tiling.tiles() / self.shape.threads;
+        Ok(board::Call { board: graph.board(tiling, u64::from(LINE_WORDS + 4 * slots) * u64::from(layers))? })
     }
 }

@@ -1,10 +1,8 @@
 //! [`Scan`].
 
 mod passes;
-mod short;
 
 use self::passes::Passes;
-pub(super) use self::short::Short;
 use super::operator::{OPERATOR_MAX, OPERATOR_MIN, OPERATOR_SUM, Operator, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Elements, Flags, Graph, Operation, Range, View};

@@ -1,6 +1,5 @@
 //! The ways to scan, and the choice among them.
 
-use super::Short;
 use crate::error::Result;
 use crate::graph::glsl::mask::bits::{self, THREAD_ELEMENTS};
 use crate::graph::glsl::scan::{scan, sums, tiles, weights};
@@ -26,21 +25,14 @@ pub(super) struct Passes<'a> {
 
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
-        if self.in_place || self.flags.is_some() || self.weights.is_some() {
-            return self.in_tiles(graph);
-        }
-        let Self { operator, input, output, extent, total, inclusive, .. } = *self;
-        Short { operator, input, output, extent, start: None, total, inclusive }
-            .add_or(graph, |graph| self.in_tiles(graph))
-    }
-
-    fn in_tiles(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
-        let direct = Direct::new(tuning, tuning.scan.threads, THREAD_ELEMENTS, tuning.scan.board_tiles);
-        let tiling = self.tiling(graph, direct.shape.len)?;
-        // In place, a tile's input is gone once its workgroup has run, so no other can re-read it.
-        let is_done = direct.takes(&tiling) && (!self.in_place || tiling.fits(1));
-        graph.when(is_done, |graph| self.at_once(graph, &tiling, &direct))?;
+        let mut direct = Direct::new(tuning, tuning.scan.threads, THREAD_ELEMENTS, tuning.scan.board_tiles);
+        if self.in_place {
+            // A tile's input is gone once its workgroup has run, so no other can re-read it.
+            direct.most_tiles = direct.most_tiles.min(1);
+        }
+        let at_once = |graph: &mut Graph, direct: &Direct, tiling| self.at_once(graph, &tiling, direct);
+        let is_done = direct.try_with(graph, &self.views(), self.extent, at_once)?;
 
         // The pass that packs segment flags takes single tiles.
         let turns = |is_chunked: bool| tuning.turns(is_chunked && self.flags.is_none());
@@ -93,7 +85,7 @@ impl Passes<'_> {
         let (tuning, operator) = (graph.tuning(), self.operator);
         let (threads, reverse) = (tuning.tiles.threads, tuning.tiles.reverse);
         let shape = tuning.tile_shape(threads, THREAD_ELEMENTS);
-        let tiling = self.tiling(graph, shape.len * turns)?;
+        let tiling = Tiling::new(graph, &self.views(), self.extent, shape.len * turns)?;
         // The flags are read twice, so words are packed first.
         let bits = match self.flags.map(Bits::given) {
             Some(words) if !words.variant().packed => Some(words.count_tiles(graph, &tiling, shape)?.0),
@@ -135,9 +127,8 @@ impl Passes<'_> {
         graph.add_pass("scan", variant, launches.into_iter().map(|launch| (launch, call(&launch.piece))))
     }
 
-    fn tiling(&self, graph: &Graph, tile: u32) -> Result<Tiling> {
-        let views: Vec<_> = [self.input, self.output].into_iter().chain(self.flags).collect();
-        Tiling::new(graph, &views, self.extent, tile)
+    fn views(&self) -> Vec<&Elements> {
+        [self.input, self.output].into_iter().chain(self.flags).collect()
     }
 
     /// What every pass that writes the output needs.

@@ -8,6 +8,9 @@ use crate::ops::{Column, Compact};
 use crate::table::shader;
 use crate::table::step::{Pass, Work};
 
+/// For each thread. More would take longer to compile than they save in hundreds of runs.
+const ROWS_OF_EVALUATION: u32 = 4;
+
 impl Lowering<'_> {
     /// For each step, those that have it as an operand.
     pub(super) fn users(&self) -> Vec<Vec<usize>> {
@@ -35,7 +38,8 @@ impl Lowering<'_> {
         if !own.contains(&flags) || waiting.any(|step| operands.contains(step)) {
             return Ok(false);
         }
-        let (members, tuning) = (self.members_for(group, &operands), self.graph.tuning());
+        let most_rows = if let Purpose::Graph = self.purpose { u32::MAX } else { ROWS_OF_EVALUATION };
+        let (members, tuning) = (self.members_for(group, &operands), (self.graph.tuning(), most_rows));
         let Some((generated, selection)) = shader::generate_filter(&self.steps, &members, (flags, batch), tuning)
         else {
             return Ok(false);
@@ -48,7 +52,7 @@ impl Lowering<'_> {
         let is_taken = selection.takes(self.graph, &self.views_of(&generated).iter().collect::<Vec<_>>(), extent)?;
         Graph::when_in(self, is_taken, |lowering| lowering.add_generated(generated, extent, Some((selection, count))))?;
 
-        // Only at hundreds of millions of rows does an evaluation need the other way's pipelines.
+        // Only past a hundred million rows does an evaluation need the other way's pipelines.
         if !is_taken || matches!(self.purpose, Purpose::Graph) {
             Graph::when_in(self, !is_taken, |lowering| {
                 lowering.add_kernels(&Group { steps: members, outputs: own })?;

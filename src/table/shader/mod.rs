@@ -59,7 +59,7 @@ pub(super) fn generate_filter(
     steps: &[Step],
     members: &[usize],
     (flags, passes): (usize, &[usize]),
-    tuning: Tuning,
+    (tuning, most_rows): (Tuning, u32),
 ) -> Option<(Generated, Selection)> {
     let mut code = Code::new(steps);
     members.iter().for_each(|&step| code.compute(step));
@@ -67,7 +67,8 @@ pub(super) fn generate_filter(
     let (board, count) = (code.buffer(Bound::Board, Access::Update), code.buffer(Bound::Kept, Access::Write));
 
     let (held, moved) = ((code.loads + code.fetches).max(outputs.results - 1) as u32, outputs.results as u32 - 1);
-    let selection = Selection::new(tuning, held, moved, tuning.table.steps / cost(&code, members, &outputs))?;
+    let selection =
+        Selection::new(tuning, held, moved, most_rows.min(tuning.table.steps / cost(&code, members, &outputs)))?;
     let frame = format!(
         "const uint $THREADS = GROUP, $ROWS = ROWS;\n#define COUNT_WORD WORD({count}, 0u)\n{}{SELECT}",
         selection.source(&format!("WORD({board}, at)"))
