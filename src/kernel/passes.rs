@@ -136,7 +136,8 @@ fn add(checked: &Checked, graph: &mut Graph, selecting: Option<&Selecting>) -> R
     let writes_elsewhere = kernel.writes_elsewhere() || log.has_calls();
     let has_effect =
         grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
-    let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect);
+    // A selection of nothing still has a count.
+    let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect || selecting.is_some());
     let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
     let first_node = graph.nodes.len();
     graph.add_pass(

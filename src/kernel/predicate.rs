@@ -5,6 +5,7 @@ use super::grid::Kernel;
 use super::passes::Checked;
 use super::selection::Selection;
 use super::selection_frame::{Moved, Selecting, Taken};
+use super::text;
 use crate::abi::FLOOR_BINDINGS;
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Clearing, Elements, Extent, Flags, Graph, REACHED, Range, View};
@@ -34,6 +35,10 @@ impl Predicate {
             return Err(Error::invalid(format!("a predicate has its own {KEEP:?}; remove or rename that argument")));
         }
         let checked = Checked::new(&kernel.clone().output_flags(KEEP, Flags { elements: elements.clone() }), graph)?;
+        let names_keep = |own: &str| text::joins_words(own) || text::tokens(own).any(|(_, token)| token == KEEP);
+        if !checked.kernel.texts().iter().any(|(_, own)| names_keep(own)) {
+            return Err(Error::invalid(format!("the predicate never sets `{KEEP}`, so it would keep nothing")));
+        }
         Ok(Self { flags: Elements { limit: checked.limit, ..elements }, checked })
     }
 

@@ -42,13 +42,14 @@ void $go_to(uint tile) {
     $own_rows = min((max($tile_len, $first_place) - $first_place + $LANES - 1u) / $LANES, $tile_rows / $THREADS);
 }
 
-// Says whether the workgroup has a tile. The first always has, to write the count.
+// Says whether the workgroup has a tile. If none has, one thread `$writes_count` all the same.
 bool $sign_in(uint all_rows, uint tile_rows) {
     uint own = gl_WorkGroupID.x;
     $own_mark = gl_NumWorkGroups.x > 1u && $POSTER == 0u ? ~$BOARD(gl_NumWorkGroups.x + own) & $MARK : 0u;
     $all_rows = all_rows, $tile_rows = tile_rows, $patience = $POLLS, $stood_in_until = 0u;
     $go_to(own);
-    if (own == 0u || $tile_start < all_rows) return true;
+    if ($tile_start < all_rows) return true;
+    if (gl_NumWorkGroups.x == 1u) return false;
     $keep_mark();
     $post(own, 0u);
     if ($closes_span(own)) $post($slot_of_span(own / $THREADS), 0u);
@@ -85,7 +86,7 @@ uint $collect(uint spans) {
     [[dont_unroll]] do {
         missing = $NOBODY;
         share = near < $tile ? $read(near, near, missing) : 0u;
-        for (uint span = $POSTER; span < spans; span += $THREADS) {
+        [[dont_unroll]] for (uint span = $POSTER; span < spans; span += $THREADS) {
             share += $read($slot_of_span(span), span * $THREADS + $THREADS - 1u, missing);
         }
     } while (missing != $NOBODY && ++tries < $patience);
@@ -136,4 +137,4 @@ uint $claim(bool keeps) {
     return position;
 }
 
-bool $writes_count() { return $POSTER == 0u && $tile_start + $tile_len == $all_rows; }
+bool $writes_count() { return $POSTER == 0u && max($all_rows, 1u) - 1u - $tile_start < $tile_rows; }

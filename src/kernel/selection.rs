@@ -44,7 +44,7 @@ impl Selection {
 
     /// Whether one dispatch can cover these `views`, whether it reads or writes them.
     pub fn takes(&self, graph: &Graph, views: &[&Elements], extent: Extent) -> Result<bool> {
-        Ok(extent.len > 0 && Tiling::new(graph, views, extent, self.tile(extent.len))?.fits(self.tuning.select.tiles))
+        Ok(Tiling::new(graph, views, extent, self.tile(extent.len))?.fits(self.tuning.select.tiles))
     }
 
     pub fn board(&self, graph: &mut Graph, tiling: &Tiling) -> Result<Option<Range>> {

@@ -47,7 +47,10 @@ impl Source {
         self.text.prologue += &format!(
             "    uint $count = 0xffffffffu;
     if ({limited} != 0u) $count = {count};
-    if (!$sign_in(min($count, $push.$len), $push.$group_items)) return;
+    if (!$sign_in(min($count, $push.$len), $push.$group_items)) {{
+        $write_count(0u);
+        return;
+    }}
     $grid = {sides};
     if ({limited} == 2u) $grid.x = min($grid.x, $count);
 "
@@ -91,6 +94,8 @@ impl Source {
 uint $kept;
 bool $keeps(uint $slot) {{ return ($kept >> $slot & 1u) != 0u; }}
 
+void $write_count(uint $all) {{ if ($writes_count()) {count} = min($all, {room}); }}
+
 void $run_row(uint $slot) {{
     if ($slot >= $own_rows) return;
     uint $at = $place($slot);
@@ -105,12 +110,12 @@ void $thread_main() {{
 {prologue}    [[dont_unroll]] do {{
         $start = $tile_start, $len = $tile_len, $kept = 0u;
         if ($is_whole()) {{
-{load_whole}        }} else if ($len > 0u) {{
+{load_whole}        }} else {{
 {load_clamped}        }}
         {rows}
         {fetch}
     }} while (!$exchange_counts($kept));
-    if ($writes_count()) {count} = min($kept_in_all, {room});
+    $write_count($kept_in_all);
     {stores}
 }}
 

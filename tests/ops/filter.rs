@@ -125,6 +125,7 @@ fn mistakes_are_refused_alike_in_one_pass_and_in_two() {
             refused(test(100).input("old", kept), &["\"old\"", "\"output\"", "overlap"]);
             refused(test(100).limited_by(count), &["count"]);
             refused(test(100).output("keep", kept), &["has its own \"keep\""]);
+            refused(Kernel::new("test", 100, "bool visible = true;"), &["never sets `keep`"]);
             assert_eq!(Plan::new(graph).unwrap().dispatches(), 0);
 
             let (indices, count) = (gpu.buffer(100).unwrap(), gpu.buffer(1).unwrap());

@@ -52,7 +52,8 @@ impl Passes<'_> {
             buckets,
         })?;
         // Only the scan leaves the total in memory, which the copy to a chunked output needs.
-        let is_flat = tiles <= graph.tuning().partition.flat_tiles
+        // Under a GPU-side length, that scan takes as long however few tiles are alive.
+        let is_flat = tiles <= graph.tuning().partition.flat_tiles * if extent.limit.is_some() { 4 } else { 1 }
             && self.columns.iter().all(|column| !column.output.is_chunked());
         let scanned = graph.when(!is_flat, |graph| {
             let starts = graph.scratch("starts", buckets * tiles + 1)?;

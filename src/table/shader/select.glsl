@@ -1,16 +1,18 @@
 // The frame of a filter that moves the rows it keeps. A row's first result is its flag.
 void main() {
-    if (!$sign_in(this_piece().len, pc.group_items)) return;
+    if (!$sign_in(this_piece().len, pc.group_items)) {
+        if ($writes_count()) COUNT_WORD = 0u;
+        return;
+    }
     prepare();
     uint loaded[ROWS][LOADS], results[ROWS][RESULTS], kept;
     [[dont_unroll]] do {
         base = $tile_start, live = $tile_len, kept = 0u;
-        if ($is_whole()) {
+        if (ROWS > 4 && $is_whole()) {
             [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place(nth), loaded[nth]);
-        } else if (live > 0u) {
+        } else {
             [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + min($place(nth), live - 1u), loaded[nth]);
         }
-        if (live == 0u) continue;
         // Past the end, a thread repeats the last row, which it does not keep.
 #define COMPUTE(nth) compute(base + min($place(nth), live - 1u), loaded[nth], results[nth]); kept |= results[nth][0] << nth;
         COMPUTE_EACH

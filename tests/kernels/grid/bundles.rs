@@ -76,3 +76,29 @@ fn a_bundle_that_is_damaged_or_of_another_version_is_refused() {
         assert_refused(Bundle::from_bytes(&bytes[..at]), &["bundle"]);
     }
 }
+
+#[test]
+fn a_bundle_holds_a_predicate_as_each_kind_of_gpu_fuses_it() {
+    let build = |capabilities| {
+        let mut graph = Graph::new("odd", capabilities);
+        let [indices, count] = [100, 1].map(|len| graph.import::<u32>("words", len).unwrap());
+        graph.add(ashsift::Compact::filter_indices(
+            Kernel::new("odd", 100, "keep = index % 2u == 1u;"),
+            indices,
+            count,
+        ))?;
+        Ok::<_, ashsift::Error>(graph)
+    };
+    let mut bundle = Bundle::default();
+    bundle.add(build).unwrap();
+    with_gpu(|gpu| {
+        for kind in [DeviceKind::Hopper, DeviceKind::Desktop] {
+            // A CPU driver takes only a few tiles.
+            let mut own = Tuning { select: Tuning::of(kind).select, ..gpu.capabilities().fitted_tuning() };
+            (own.select.tiles, own.grid, own.board.polls) = (4, Tuning::of(kind).grid, Tuning::of(kind).board.polls);
+            let gpu = gpu.with_capabilities(gpu.capabilities().with_tuning(own)).unwrap().with_bundle(bundle.clone());
+            assert_eq!(Program::new(&gpu, build(gpu.capabilities()).unwrap()).unwrap().plan().dispatches(), 1);
+        }
+        assert_eq!(gpu.stats().shaders_compiled, 0);
+    });
+}

@@ -1,8 +1,8 @@
 //! Laziness, fusion and caching.
 
-use ashsift::{Gpu, Graph, Plan, Table};
+use ashsift::{Gpu, Graph, Plan, Program, Table};
 
-use crate::support::{assert_same, with_gpu};
+use crate::support::{assert_same, lowered, with_gpu};
 
 /// The plan of writing `build(x)` into a graph, where x is `len` rows of one f32.
 fn plan_of(gpu: &Gpu, len: usize, build: impl FnOnce(&Table) -> Table) -> Plan {
@@ -38,11 +38,65 @@ fn a_chain_of_row_wise_calls_is_one_kernel_with_no_scratch() {
     });
 }
 
+/// With tiles of 24 rows, of which a filter takes so many in one dispatch.
+fn filtering(gpu: &Gpu, tiles: u32) -> Gpu {
+    let changes = format!("select.tiles={tiles}, select.threads=8, select.rows=3, board.withhold=3");
+    lowered(gpu, |own| own.with_tuning(own.fitted_tuning().with(&changes).unwrap()))
+}
+
 #[test]
-fn a_filter_stores_nothing_but_one_bit_for_each_row() {
+fn a_filter_is_one_dispatch_or_stores_nothing_but_one_bit_for_each_row() {
     with_gpu(|gpu| {
-        let plan = plan_of(gpu, 1 << 20, |x| x.filter(&(x * x).lt(0.5).and(x.ne(0))));
+        let plan = plan_of(&filtering(gpu, 0), 1 << 20, |x| x.filter(&(x * x).lt(0.5).and(x.ne(0))));
         assert!(((1 << 17)..(1 << 17) + (1 << 14)).contains(&plan.scratch_bytes()), "{plan}");
+        let plan = plan_of(&filtering(gpu, 100), 2000, |x| (x + 1).filter(&(x * x).lt(0.5)));
+        assert!(plan.dispatches() == 1 && plan.scratch_bytes() <= 256, "{plan}");
+    });
+}
+
+#[test]
+fn filters_that_share_masks_and_columns_are_right_in_one_dispatch_and_past_its_limit() {
+    with_gpu(|gpu| {
+        let gpu = &filtering(gpu, 100);
+        for len in [0, 1, 2400, 2401] {
+            let values: Vec<_> = (0..len).map(|row| row * 37 % 101 - 50).collect();
+            let x = Table::from_rows(&values);
+            let (twice, is_positive, is_even) = (&x * 2, x.gt(0), (&x % 2).eq(0));
+            let positive = x.filter(&is_positive);
+            let tables = [
+                (&x + 1).filter(&is_positive),
+                positive.filter(&positive.lt(20)),
+                twice.filter(&is_even),
+                twice,
+                x.cumsum().filter(&x.lt(-10)),
+            ];
+            Table::evaluate_all(gpu, &tables).unwrap();
+            let kept = |keeps: fn(i32) -> bool| values.iter().copied().filter(move |x| keeps(*x));
+            let sums = values.iter().scan(0, |sum, x| Some((*x, std::mem::replace(sum, *sum + x) + x)));
+            let wanted: [Vec<_>; 5] = [
+                kept(|x| x > 0).map(|x| x + 1).collect(),
+                kept(|x| x > 0 && x < 20).collect(),
+                kept(|x| x % 2 == 0).map(|x| x * 2).collect(),
+                kept(|_| true).map(|x| x * 2).collect(),
+                sums.filter(|(x, _)| *x < -10).map(|(_, sum)| sum).collect(),
+            ];
+            assert_eq!(tables.map(|table| table.read::<i32>(..).unwrap()), wanted);
+        }
+    });
+}
+
+#[test]
+fn a_graph_with_a_filter_has_the_pipelines_for_lengths_past_one_dispatch() {
+    with_gpu(|gpu| {
+        let gpu = filtering(gpu, 100);
+        let created = [10, 5000].map(|len| {
+            let mut graph = Graph::new("test", gpu.capabilities());
+            let [input, output] = [(); 2].map(|()| graph.import::<f32>("rows", len).unwrap());
+            let x = Table::from_view(input);
+            graph.add((&x + 1).filter(&x.lt(0)).write_to(output)).unwrap();
+            (Program::new(&gpu, graph).unwrap().plan().dispatches() > 1, gpu.stats().pipelines_created)
+        });
+        assert_eq!(created, [(false, created[0].1), (true, created[0].1)]);
     });
 }
 

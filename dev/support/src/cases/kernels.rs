@@ -1,8 +1,9 @@
 //! The cases of users' own shaders.
 
-use ashsift::{ImageFormat, ImageInfo, Kernel, Result, SpirvKernel, WorkgroupKernel};
+use ashsift::{Compact, ImageFormat, ImageInfo, Kernel, Result, SpirvKernel, WorkgroupKernel};
 
 use super::{Setup, points};
+use crate::rig::Cut;
 
 pub fn of_cells(setup: &mut Setup) -> Result<()> {
     let points = points(setup);
@@ -13,6 +14,16 @@ pub fn of_cells(setup: &mut Setup) -> Result<()> {
         .output("moved", setup.result("moved", &moved))
         .output_flags("above", setup.result("above", &above));
     setup.rig.graph.add(kernel)
+}
+
+pub fn of_predicate(setup: &mut Setup) -> Result<()> {
+    let points = points(setup);
+    let above: Vec<_> = points.iter().copied().filter(|point| point[1] > 0.0).collect();
+    let (input, kept) = (setup.input("points", &points), setup.rig.output("kept", setup.len, &Cut::WHOLE));
+    setup.rig.expect("kept", &above);
+    let test = Kernel::new("above", setup.len, "keep = point.y > 0.0;").input("point", &input);
+    let count = setup.result("count", &[above.len() as u32]);
+    setup.rig.graph.add(Compact::filter(input, test, kept, count))
 }
 
 pub fn of_atomics(setup: &mut Setup) -> Result<()> {

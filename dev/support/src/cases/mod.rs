@@ -62,6 +62,7 @@ pub const CASES: &[(&str, Case)] = &[
     ("Kernel of atomics", kernels::of_atomics),
     ("Kernel of images", kernels::of_images),
     ("WorkgroupKernel", kernels::of_workgroups),
+    ("Compact::filter", kernels::of_predicate),
     ("SpirvKernel under a count", kernels::of_spirv),
     ("Kernel of float atomics", kernels::of_float_atomics),
     ("Repeat", |setup| repeat(setup, false)),
