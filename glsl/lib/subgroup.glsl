@@ -6,10 +6,13 @@
 
 #ifdef EMULATED_LANES
 #include "lib/emulated.glsl"
+#define UNIFORM(value) (value)
 #else
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 
+// A value that all threads have. Knowing that, a compiler keeps it and its branches in scalar registers.
+#define UNIFORM(value) subgroupBroadcastFirst(value)
 // Threads in a subgroup. Intel's drivers may run fewer than gl_SubgroupSize says.
 #define lanes (THREADS / gl_NumSubgroups)
 

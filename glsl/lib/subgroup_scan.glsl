@@ -5,8 +5,12 @@
 #include "lib/operator.glsl"
 #include "lib/pool.glsl"
 
+// A loop around scans sets this to a 0 that a compiler cannot tell. It would otherwise keep each test of
+// a thread's number in a register, and run out of them on AMD's GPUs.
+uint hidden_zero = 0u;
+
 // As a function this makes scans 1.7 times slower on NVIDIA's driver 580, even those that never call it.
-#define FROM_EARLIER_LANE(back) (back <= lane ? pool[THREADS + thread - back] : IDENTITY)
+#define FROM_EARLIER_LANE(back) (back + hidden_zero <= lane ? pool[THREADS + thread - back] : IDENTITY)
 
 // Metal has no prefix minimum, and shuffles are optional. The barriers are the workgroup's,
 // since a subgroup's slowed that driver's scans as much.

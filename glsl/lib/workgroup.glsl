@@ -39,7 +39,7 @@ Sum workgroup_scan_segments(Sum mine, out Sum total) {
         put_pair(thread, mine.value, uint(mine.restarts));
         barrier();
         if (reach >= THREADS) break;
-        if (thread >= reach) mine = join(get_sum(thread - reach), mine);
+        if (thread >= reach + hidden_zero) mine = join(get_sum(thread - reach), mine);
     }
     total = get_sum(THREADS - 1u);
     return thread == 0u ? NOTHING : get_sum(thread - 1u);

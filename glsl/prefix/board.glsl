@@ -56,7 +56,7 @@ uint sign_in() {
             if (pool[0] == gl_NumWorkGroups.x - 1u) atomicExchange(WORD(BOARD, TICKET_AT), 0u);
         }
         barrier();
-        own_group = pool[0];
+        own_group = UNIFORM(pool[0]);
     }
     own_mark = has_board() && thread < 2u ? ~LAST_MARK & MARK : 0u;
     patience = POLLS;
@@ -123,7 +123,7 @@ uint collect(uint group, uint spans, out Sum sum) {
     // Without segments, the order of the shares does not matter.
     sum = workgroup_total(SEGMENTED ? posted_sum(near) : join(posted_sum(far), posted_sum(near)));
     if (SEGMENTED && spans > 0u) sum = join(workgroup_total(posted_sum(far)), sum);
-    return first_missing;
+    return UNIFORM(first_missing);
 }
 
 // Posts `total`, the sum of `group`. If that is the workgroup's own, this returns true, and gives
@@ -138,7 +138,7 @@ bool exchange(inout uint group, Sum total, bool wants, out Sum before) {
 
     // A span's sum goes first, or each span would wait for the one before.
     uint missing = NOBODY;
-    bool closes = closes_span(group), reads = is_own && wants && group > 0u;
+    bool closes = closes_span(group), reads = is_own && UNIFORM(uint(wants)) != 0u && group > 0u;
     [[dont_unroll]] while (closes || reads) {
         missing = collect(group, closes ? 0u : group / THREADS, before);
         if (missing != NOBODY || !closes) break;

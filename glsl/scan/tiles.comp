@@ -51,6 +51,7 @@ void scan_at_once() {
     Sum before;
     [[dont_unroll]] do {
         tile = tile_of(this_piece(), group);
+        hidden_zero = group >> 31;
         Sum tail = share_of_tail(tile);
         owners = workgroup_scan(begin_scan(tile), tail);
     } while (!IN_PLACE && !exchange(group, owners.total, !owners.shares.restarts, before));

@@ -157,7 +157,7 @@ impl Gpu {
 }
 
 /// A GPU, a CPU driver, and the floor, with limits that let any real size through.
-fn kinds_of_device() -> [Capabilities; 3] {
+fn kinds_of_device() -> [Capabilities; 4] {
     let floor = Capabilities::floor();
     let large = Capabilities {
         descriptor_bytes: u32::MAX.into(),
@@ -170,6 +170,7 @@ fn kinds_of_device() -> [Capabilities; 3] {
     [
         Capabilities { cuts_loops: false, tuning: Tuning::of(DeviceKind::Desktop), ..large },
         Capabilities { tuning: Tuning::of(DeviceKind::Software), ..large },
+        Capabilities { tuning: Tuning::of_swiftshader(), ..large },
         large,
     ]
     .map(Capabilities::for_bundles)

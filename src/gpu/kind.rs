@@ -51,12 +51,7 @@ impl Reported {
     }
 
     pub fn tuning(self) -> Tuning {
-        let mut tuning = Tuning::of(self.kind());
-        if self.is_swiftshader() {
-            // Its time to compile a loop doubles with each branch in it, so a thread gets one row.
-            tuning.table.words = 1;
-        }
-        tuning
+        if self.is_swiftshader() { Tuning::of_swiftshader() } else { Tuning::of(self.kind()) }
     }
 }
 

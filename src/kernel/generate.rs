@@ -263,13 +263,15 @@ impl Source {
         // A whole tile has no branch that a compiler could move a load behind. Its rows are written
         // out, because a slot stays in registers only if its number is a constant.
         let whole: String = (0..self.tile.rows).map(|row| format!("$run_row({row}u, {row}u, true); ")).collect();
+        let looped = "[[dont_unroll]] for (uint $row = 0u; $row * $THREADS < $len; $row++) $load_and_run_row($row);";
         let rows = match self.tile.rows {
             1 => "$load_and_run_row(0u);".to_owned(),
+            _ if !self.tile.unrolled => looped.to_owned(),
             _ => format!(
                 "if ($len == $ROWS * $THREADS) {{
 {load_tile}        {whole}
     }} else {{
-        [[dont_unroll]] for (uint $row = 0u; $row * $THREADS < $len; $row++) $load_and_run_row($row);
+        {looped}
     }}"
             ),
         };

@@ -91,8 +91,10 @@ fn add(checked: &Checked, graph: &mut Graph, selecting: Option<&Selecting>) -> R
         1
     } else if is_in_rows {
         MAX_ROWS
-    } else {
+    } else if capabilities.tuning().grid.unrolled {
         PATCH_ROWS
+    } else {
+        1
     };
     let tile = Tile::new(&capabilities, &arguments, grid.cells, most_rows);
     let (frame, tile, len) = match (groups, selecting) {

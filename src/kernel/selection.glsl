@@ -110,7 +110,7 @@ bool $exchange_counts(uint kept) {
         bool closes = $closes_span($tile), reads = $is_own() && $tile > 0u;
         [[dont_unroll]] while (closes || reads) {
             before = $collect(closes ? 0u : $tile / $THREADS);
-            missing = $first_missing;
+            missing = subgroupBroadcastFirst($first_missing);
             if (missing != $NOBODY || !closes) break;
             $post($slot_of_span($tile / $THREADS), before + own.x);
             closes = false;

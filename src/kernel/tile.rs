@@ -18,7 +18,8 @@ pub(super) struct Tile {
     /// Cells for a workgroup: a whole tile, or one row if that would leave the device idle. Only
     /// this depends on the grid, and it is not part of the source.
     pub cells: u32,
-    /// See `GridTuning::wide`.
+    /// See `GridTuning`, as for the next.
+    pub unrolled: bool,
     pub wide: bool,
     /// The widest element whose stores are regrouped, and which shared memory has a row of.
     pub regrouped_words: u32,
@@ -33,7 +34,10 @@ impl Tile {
                 arguments.iter().filter(move |argument| matches!(argument.role, Role::Cell(mode) if wanted(mode)));
             own.map(|argument| argument.of.words())
         };
-        let rows = (tuning.held_words / words(Mode::reads).sum::<u32>().max(1)).min(tuning.cells).clamp(1, most_rows);
+        let rows =
+            (if tuning.unrolled { tuning.held_words / words(Mode::reads).sum::<u32>().max(1) } else { MAX_ROWS })
+                .min(tuning.cells)
+                .clamp(1, most_rows);
         let used_rows = if cells / tuning.threads / rows >= tuning.min_groups { rows } else { 1 };
         let fits = |words: &u32| {
             tuning.wide && padded(tuning.threads * words) * 4 <= capabilities.shared_bytes.min(tuning.shared_bytes)
@@ -42,6 +46,7 @@ impl Tile {
             threads: tuning.threads,
             rows,
             cells: tuning.threads * used_rows,
+            unrolled: tuning.unrolled,
             wide: tuning.wide,
             regrouped_words: words(Mode::writes).filter(fits).max().unwrap_or(1),
         }
@@ -49,13 +54,13 @@ impl Tile {
 
     /// For a workgroup kernel, whose pass has so many `cells` for each group.
     pub fn of_group(capabilities: &Capabilities, threads: u32, cells: u32) -> Self {
-        Self { threads, rows: 1, cells, wide: capabilities.tuning().grid.wide, regrouped_words: 0 }
+        Self { threads, rows: 1, cells, unrolled: false, wide: capabilities.tuning().grid.wide, regrouped_words: 0 }
     }
 
     /// For a predicate that moves what it keeps of so many `cells`. `plain` is the tile that it would otherwise have.
     pub fn of_selection(selection: Selection, cells: u32, plain: Self) -> Self {
         let Selection { threads, rows, .. } = selection;
-        Self { threads, rows, cells: selection.tile(cells), wide: plain.wide, regrouped_words: 0 }
+        Self { threads, rows, cells: selection.tile(cells), regrouped_words: 0, ..plain }
     }
 
     pub fn declarations(&self) -> String {

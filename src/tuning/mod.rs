@@ -114,6 +114,13 @@ impl Tuning {
         })
     }
 
+    /// Its time to compile a loop doubles with each branch in it, so a thread gets one row or cell.
+    pub(crate) fn of_swiftshader() -> Self {
+        let mut tuning = Self::of(DeviceKind::Software);
+        (tuning.table.words, tuning.grid.cells, tuning.grid.threads) = (1, 1, 128);
+        tuning
+    }
+
     /// Shrinks the workgroups until they fit a device's limits.
     pub(crate) fn fitted(self, invocations: u32, shared_bytes: u32) -> Self {
         let most = invocations.min((shared_bytes - 64) / SHARED_BYTES_PER_THREAD);

@@ -204,9 +204,11 @@ table! {
     /// Settings of grid kernels.
     grid: GridTuning {
         /// Threads in a workgroup.
-        threads: u32 = [256, 256, 256, 128, 256],
-        /// The most cells for one thread, up to 32. The body is compiled once more for each.
-        cells: u32 = [8, 8, 8, 1, 8],
+        threads: u32 = [256, 256, 256, 32, 256],
+        /// The most cells for one thread, up to 32.
+        cells: u32 = [8, 8, 8, 32, 8],
+        /// Whether their loads come first, for which the body is compiled once more for each. Otherwise it is in a loop.
+        unrolled: bool = [true, true, true, false, true],
         /// A thread takes fewer cells if their inputs would fill more registers than this.
         held_words: u32 = [32, 32, 32, 32, 32],
         /// A thread takes only one cell if the grid would otherwise have fewer workgroups than this.

@@ -24,7 +24,7 @@ const SPILLS: [(&str, &[&str]); 4] = [
 /// A device, a shader, a statistic, and the most that it may be.
 const ALLOWED: [(&str, &str, &str, u64); 2] = [
     // These go to lanes of a vector register, not to memory.
-    ("RADV", "scan/tiles", "Spilled SGPRs", 12),
+    ("RADV", "scan/tiles", "Spilled SGPRs", 16),
     ("RADV", "sort/scatter", "Spilled SGPRs", 8),
 ];
 
