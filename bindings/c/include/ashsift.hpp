@@ -232,6 +232,9 @@ public:
         create(ashsift_buffer_create, gpu.get(), &info);
     }
     Buffer(const Gpu &gpu, const std::vector<T> &values) : Buffer(gpu, values.size(), values.data()) {}
+    // Braces hold values, never a length: `{1000}` is one element.
+    Buffer(const Gpu &gpu, std::initializer_list<T> values) : Buffer(gpu, values.size(), values.begin()) {}
+    Buffer(const Gpu &, std::initializer_list<T>, const T *, uint32_t = 0) = delete;
 
     ashsift_region region() const { return detail::give<ashsift_region>(ashsift_buffer_get_region, get()); }
     size_t size() const { return region().bytes / sizeof(T); }

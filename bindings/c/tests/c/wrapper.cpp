@@ -113,6 +113,12 @@ CPP_TEST(cpp_kernels_see_declared_structs_arrays_and_included_files) {
     REQUIRE(work.messages().find("spark.age = 13") != std::string::npos);
 }
 
+CPP_TEST(cpp_braces_hold_a_buffers_values_and_never_its_length) {
+    REQUIRE(Buffer<uint32_t>(device, {1000}).read() == Words{1000});
+    REQUIRE(Buffer<float>(device, {3}).read() == std::vector{3.0f});
+    REQUIRE(Buffer<uint32_t>(device, {}).size() == 0 && Buffer<uint32_t>(device, 3).read() == Words(3));
+}
+
 CPP_TEST(cpp_views_are_joined_limited_and_cast) {
     Buffer<uint32_t> kept(device, 4);
     Buffer<VkDrawIndirectCommand> draw(device, 1, nullptr, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
