@@ -228,7 +228,7 @@ template <class T> class Buffer : public detail::Owner<ashsift_buffer, ashsift_b
 public:
     // `len` elements from `data`, or zeros. `usage` is VkBufferUsageFlags.
     Buffer(const Gpu &gpu, size_t len, const T *data = nullptr, uint32_t usage = 0) {
-        ashsift_buffer_info info{sizeof info, bytes(len), data, nullptr, usage};
+        ashsift_buffer_info info{sizeof info, bytes(len), len ? data : nullptr, nullptr, usage};
         create(ashsift_buffer_create, gpu.get(), &info);
     }
     Buffer(const Gpu &gpu, const std::vector<T> &values) : Buffer(gpu, values.size(), values.data()) {}

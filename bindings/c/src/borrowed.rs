@@ -9,7 +9,7 @@ use ashsift::raw::ash::vk::Handle;
 use ashsift::raw::ash::{self, vk};
 use ashsift::raw::{Allocation, AllocationRequest, Allocator, DeviceOptions, MemoryLocation};
 
-use crate::foreign::{Build, User, function, give_object, list, sized, text};
+use crate::foreign::{Build, User, counted, function, give_object, sized, text};
 use crate::gpu::{ashsift_features, ashsift_gpu, features, version};
 use crate::status::{Result, ashsift_bool, ashsift_status, c_string, guard, invalid};
 
@@ -149,7 +149,7 @@ unsafe fn options(info: &ashsift_device_info) -> Result<DeviceOptions> {
         (None, None) => None,
         _ => return Err(invalid("an allocator needs both \"allocate\" and \"free\"")),
     };
-    let allowed = list(info.allowed_spirv, info.allowed_spirv_count, "allowed_spirv")?;
+    let allowed = counted(info.allowed_spirv, info.allowed_spirv_count, "allowed_spirv", "allowed_spirv_count")?;
     Ok(DeviceOptions::new()
         .given(version(info.api_version), |own, (major, minor)| own.vulkan(major, minor))
         .given((!info.queue.is_null()).then(|| Arc::new(Mutex::new(info.queue))), DeviceOptions::queue)

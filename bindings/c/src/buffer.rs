@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use ashsift::raw::ash::vk;
 use ashsift::{Buffer, BufferOptions, BufferUsage, Features};
 
-use crate::foreign::{self, Build, give, give_bytes, give_object, object, optional_text, sized};
+use crate::foreign::{self, Build, counted, give, give_bytes, give_object, object, optional_text, sized};
 use crate::gpu::ashsift_gpu;
 use crate::status::{Result, ashsift_status, destroy, guard, invalid};
 
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn ashsift_buffer_create(
             let own = if info.data.is_null() {
                 gpu.buffer_with(info.bytes, &options)?
             } else {
-                gpu.upload_with(foreign::bytes(info.data, info.bytes, "data")?, &options)?
+                gpu.upload_with(counted(info.data.cast::<u8>(), info.bytes, "data", "bytes")?, &options)?
             };
             let address = if gpu.features().contains(Features::DEVICE_ADDRESSES) { own.address()? } else { 0 };
             Ok(ashsift_buffer { own, address })

@@ -56,6 +56,14 @@ pub(crate) unsafe fn list<'a, T>(first: *const T, count: usize, name: &str) -> R
     }
 }
 
+/// The same for two fields of a struct, where an initializer that leaves out the count makes it 0.
+pub(crate) unsafe fn counted<'a, T>(first: *const T, count: usize, name: &str, count_name: &str) -> Result<&'a [T]> {
+    if count == 0 && !first.is_null() {
+        return Err(invalid(format!("{name:?} is set, but {count_name:?} is 0; set that too, or pass NULL")));
+    }
+    list(first, count, name)
+}
+
 pub(crate) unsafe fn bytes<'a>(first: *const c_void, count: usize, name: &str) -> Result<&'a [u8]> {
     list(first.cast(), count, name)
 }

@@ -9,7 +9,7 @@ use ashsift::raw::ash::vk::{self, Handle};
 use ashsift::raw::{HostImage, Span};
 
 use crate::buffer::ashsift_buffer;
-use crate::foreign::{self, Build, give_object, list, object, object_mut, sized};
+use crate::foreign::{self, Build, counted, give_object, object, object_mut, sized};
 use crate::handles::{Handles, ashsift_image_view, ashsift_view};
 use crate::image::ashsift_image;
 use crate::program::{ashsift_program, ashsift_scratch};
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn ashsift_job_bind_host_image(
         let own = sized(image, "image")?;
         let (created, layout) = (object(own.create_info, "create_info")?, vk::ImageLayout::from_raw(own.layout));
         let image = HostImage::new(present(own.image, "image")?, created, layout, own.view)
-            .with_levels(list(own.level_views, own.level_view_count, "level_views")?)
+            .with_levels(counted(own.level_views, own.level_view_count, "level_views", "level_view_count")?)
             .with_sampler(own.sampler)
             .given((own.view_format != 0).then(|| vk::Format::from_raw(own.view_format)), HostImage::with_format);
         job.bind_image(handles.image_import(imported)?, image)?;

@@ -5,7 +5,7 @@ use std::io;
 
 use ashsift::{Kernel, Shape, WorkgroupKernel};
 
-use crate::foreign::{self, Build, User, list, optional_text, text, unknown};
+use crate::foreign::{self, Build, User, counted, optional_text, text, unknown};
 use crate::graph::ashsift_graph;
 use crate::handles::{ashsift_image_view, ashsift_view};
 use crate::ops::add;
@@ -110,11 +110,11 @@ macro_rules! with_arguments {
         let mut kernel = $kernel
             .given(optional_text($info.functions, "functions")?, $kind::functions)
             .given(resolver($info.include, User($info.include_user)), $kind::includes);
-        for own in list($info.constants, $info.constant_count, "constants")? {
+        for own in counted($info.constants, $info.constant_count, "constants", "constant_count")? {
             let (name, of) = (text(own.name, "a constant's name")?, $views.type_of(own.r#type)?);
             kernel = kernel.constant_bytes(name, of.glsl, foreign::bytes(own.value, of.bytes, name)?);
         }
-        for (nth, own) in list($info.arguments, $info.argument_count, "arguments")?.iter().enumerate() {
+        for (nth, own) in counted($info.arguments, $info.argument_count, "arguments", "argument_count")?.iter().enumerate() {
             let place = format!("arguments[{nth}]");
             let name = match own.role {
                 ASHSIFT_ALSO_READS | ASHSIFT_ALSO_WRITES => &place,

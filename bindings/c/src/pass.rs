@@ -6,7 +6,7 @@ use ashsift::raw::ash::vk;
 use ashsift::raw::{Pass, Recording, Region};
 
 use crate::buffer::ashsift_region;
-use crate::foreign::{User, function, give, list, object};
+use crate::foreign::{User, counted, function, give, object};
 use crate::graph::ashsift_graph;
 use crate::handles::{ashsift_image_view, ashsift_view};
 use crate::image::ashsift_image_handles;
@@ -55,12 +55,12 @@ pub unsafe extern "C" fn ashsift_add_pass(graph: *mut ashsift_graph, info: *cons
     add(graph, info, |views, info| {
         let (record, user) = (function(info.record, "record")?, User(info.user));
         let mut pass = Pass::new("pass", move |own| record(user.get(), own.commands, &ashsift_recording(own)));
-        for (nth, own) in list(info.buffers, info.buffer_count, "buffers")?.iter().enumerate() {
+        for (nth, own) in counted(info.buffers, info.buffer_count, "buffers", "buffer_count")?.iter().enumerate() {
             let (name, state) =
                 (format!("buffers[{nth}]"), if own.by_address != 0 { Pass::address } else { Pass::buffer });
             pass = state(pass, views.elements(own.view, &name)?.0, uses(own.uses, &name)?);
         }
-        for (nth, own) in list(info.images, info.image_count, "images")?.iter().enumerate() {
+        for (nth, own) in counted(info.images, info.image_count, "images", "image_count")?.iter().enumerate() {
             let name = format!("images[{nth}]");
             pass = pass.image(views.image(own.image, &name)?, uses(own.uses, &name)?);
         }

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use ashsift::{DispatchIndirectCommand, SpirvKernel};
 
-use crate::foreign::{self, Build, list, object, optional_text, unknown};
+use crate::foreign::{Build, counted, object, optional_text, unknown};
 use crate::graph::ashsift_graph;
 use crate::handles::{Handles, ashsift_image_view, ashsift_view};
 use crate::kernel::*;
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn ashsift_add_spirv_kernel(
     info: *const ashsift_spirv_kernel,
 ) -> ashsift_status {
     add(graph, info, |views, info| {
-        let (name, code) = ("spirv", foreign::bytes(info.code, info.code_bytes, "code")?);
+        let (name, code) = ("spirv", counted(info.code.cast::<u8>(), info.code_bytes, "code", "code_bytes")?);
         let command = views.optional::<DispatchIndirectCommand>(info.indirect, "indirect")?;
         let kernel = match (info.groups, command, views.optional_words(info.for_each, "for_each")?) {
             // A designated initializer leaves these 0, and then nothing would run.
@@ -110,12 +110,17 @@ pub unsafe extern "C" fn ashsift_add_spirv_kernel(
         };
         let mut kernel = kernel
             .given(optional_text(info.entry_point, "entry_point")?, SpirvKernel::entry_point)
-            .push_bytes(foreign::bytes(info.push_constants, info.push_constant_bytes, "push_constants")?)
+            .push_bytes(counted(
+                info.push_constants.cast::<u8>(),
+                info.push_constant_bytes,
+                "push_constants",
+                "push_constant_bytes",
+            )?)
             .when(info.bounded, SpirvKernel::bounded);
-        for (nth, own) in list(info.bindings, info.binding_count, "bindings")?.iter().enumerate() {
+        for (nth, own) in counted(info.bindings, info.binding_count, "bindings", "binding_count")?.iter().enumerate() {
             kernel = with_binding(kernel, views, own, &format!("bindings[{nth}]"))?;
         }
-        list(info.constants, info.constant_count, "constants")?
+        counted(info.constants, info.constant_count, "constants", "constant_count")?
             .iter()
             .try_fold(kernel, |kernel, own| with_constant(kernel, own))
     })

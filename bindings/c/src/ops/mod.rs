@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use ashsift::{Operation, Untyped, View};
 
-use crate::foreign::{self, list, object, optional_text, sized};
+use crate::foreign::{self, counted, object, optional_text, sized};
 use crate::graph::ashsift_graph;
 use crate::handles::{Handles, ashsift_view};
 use crate::status::{Result, ashsift_status, guard};
@@ -96,11 +96,14 @@ unsafe fn with_columns<O>(
     (columns, count): (*const ashsift_column, usize),
     with_column: fn(O, View<Untyped>, View<Untyped>) -> O,
 ) -> Result<O> {
-    list(columns, count, "columns")?.iter().enumerate().try_fold(operation, |operation, (nth, column)| {
-        let names = [format!("columns[{nth}].input"), format!("columns[{nth}].output")];
-        let [input, output] = views.alike([column.input, column.output], [&names[0], &names[1]])?;
-        Ok(with_column(operation, input, output))
-    })
+    counted(columns, count, "columns", "column_count")?.iter().enumerate().try_fold(
+        operation,
+        |operation, (nth, column)| {
+            let names = [format!("columns[{nth}].input"), format!("columns[{nth}].output")];
+            let [input, output] = views.alike([column.input, column.output], [&names[0], &names[1]])?;
+            Ok(with_column(operation, input, output))
+        },
+    )
 }
 
 /// Sets every element of `target` to the one in `value`.

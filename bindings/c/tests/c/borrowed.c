@@ -237,6 +237,7 @@ TEST(a_device_that_is_lent_wrongly_is_refused) {
     REFUSED(WITH(queue_family, 99), "99");
     REFUSED(WITH(allocate, allocate), "both \"allocate\" and \"free\"");
     REFUSED(WITH(allowed_spirv_count, 1), "\"allowed_spirv\" is NULL");
+    REFUSED(WITH(allowed_spirv, (const char *[]){"Int64"}), "\"allowed_spirv_count\" is 0");
     REFUSED(WITH(features, &(ashsift_features){1 << 30}), "unknown bits");
     CHECK(!lent);
     close_host(lent);

@@ -92,6 +92,28 @@ TEST(null_data_and_null_places_for_results_are_refused_by_name) {
     REFUSED(ashsift_job_record(job, NULL), "\"commands\" is VK_NULL_HANDLE");
 }
 
+#define UNCOUNTED(call, count) REFUSED(call, "is set, but \"" count "\" is 0; set that too, or pass NULL")
+
+static void record_nothing(void *user, ashsift_vk_command_buffer commands, const ashsift_recording *recording) {
+    (void)user, (void)commands, (void)recording;
+}
+
+TEST(an_array_without_its_count_is_refused) {
+    ashsift_view view = words(1);
+    ashsift_buffer *buffer;
+    const void *some = &view;
+    UNCOUNTED(TRY_ADD(sort, .keys = view, .sorted = view, .columns = some), "column_count");
+    UNCOUNTED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .arguments = some), "argument_count");
+    UNCOUNTED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .constants = some), "constant_count");
+    UNCOUNTED(TRY_ADD(pass, .record = record_nothing, .buffers = some), "buffer_count");
+    UNCOUNTED(TRY_ADD(pass, .record = record_nothing, .images = some), "image_count");
+    UNCOUNTED(TRY_ADD(spirv_kernel, .groups = {1, 1, 1}, .code = some), "code_bytes");
+    UNCOUNTED(TRY_ADD(spirv_kernel, .groups = {1, 1, 1}, .bindings = some), "binding_count");
+    UNCOUNTED(TRY_ADD(spirv_kernel, .groups = {1, 1, 1}, .push_constants = some), "push_constant_bytes");
+    UNCOUNTED(TRY_ADD(spirv_kernel, .groups = {1, 1, 1}, .constants = some), "constant_count");
+    UNCOUNTED(ashsift_buffer_create(gpu, INFO(buffer_info, .data = some), &buffer), "bytes");
+}
+
 TEST(unknown_values_of_enumerations_are_refused) {
     ashsift_view view = words(4), one = words(1), slot = imported("slot", ASHSIFT_U32, 1);
     ashsift_buffer *buffer;

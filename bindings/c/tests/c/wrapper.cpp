@@ -119,6 +119,12 @@ CPP_TEST(cpp_braces_hold_a_buffers_values_and_never_its_length) {
     REQUIRE(Buffer<uint32_t>(device, {}).size() == 0 && Buffer<uint32_t>(device, 3).read() == Words(3));
 }
 
+CPP_TEST(cpp_an_emptied_vector_makes_an_empty_buffer) {
+    Words emptied{1};
+    emptied.clear();
+    REQUIRE(Buffer<uint32_t>(device, emptied).size() == 0);
+}
+
 CPP_TEST(cpp_views_are_joined_limited_and_cast) {
     Buffer<uint32_t> kept(device, 4);
     Buffer<VkDrawIndirectCommand> draw(device, 1, nullptr, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
