@@ -43,7 +43,7 @@ ashsift::Program Cull::compile() {
     ashsift_constant screen{"screen", ASHSIFT_I32, &SCREEN};
     ashsift_kernel test{};
     test.name = "test";
-    test.grid = {1, {SPRITES}};
+    test.grid.width = SPRITES;
     test.body = "ivec2 at = sprite.corner - camera;"
                 "visible = max(at.x, at.y) < screen && min(at.x, at.y) + sprite.side > 0;"
                 "depth = sprite.depth;";

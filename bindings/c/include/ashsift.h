@@ -566,10 +566,12 @@ typedef struct {
     ashsift_view segment_count;
 } ashsift_segmented_layout;
 
-// A length, or two or three sides: `{1, {n}}`, `{2, {width, height}}`.
+// A length, or two or three sides: `{n}`, `{width, height}`, `{width, height, depth}`. Zeros at the end are sides that
+// you left out, so where a side may be 0, end with a depth: `{n, 1, 1}`.
 typedef struct {
-    uint32_t dimensions;
-    size_t sides[3];
+    size_t width;
+    size_t height;
+    size_t depth;
 } ashsift_shape;
 
 // What a shader does with a view or an image: one of the constants from `ASHSIFT_INPUT` on. docs/kernels.md has the GLSL

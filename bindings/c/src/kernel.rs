@@ -46,23 +46,28 @@ pub const ASHSIFT_UPDATE_ADDRESS: ashsift_role = 18;
 pub const ASHSIFT_ALSO_READS: ashsift_role = 19;
 pub const ASHSIFT_ALSO_WRITES: ashsift_role = 20;
 
-/// A length, or two or three sides: `{1, {n}}`, `{2, {width, height}}`.
+/// A length, or two or three sides: `{n}`, `{width, height}`, `{width, height, depth}`. Zeros at the end are sides that
+/// you left out, so where a side may be 0, end with a depth: `{n, 1, 1}`.
 #[repr(C)]
 pub struct ashsift_shape {
-    pub dimensions: u32,
-    pub sides: [usize; 3],
+    pub width: usize,
+    pub height: usize,
+    pub depth: usize,
 }
 
 impl ashsift_shape {
-    fn get(&self, name: &str) -> Result<Shape> {
-        match (self.dimensions, self.sides) {
-            (1, [len, 0 | 1, 0 | 1]) => Ok(len.into()),
-            (2, [width, height, 0 | 1]) => Ok([width, height].into()),
-            (3, sides) => Ok(sides.into()),
-            (own, sides) => {
-                Err(invalid(format!("{name:?} has {own} dimensions, but needs 1, 2 or 3 to cover {sides:?}")))
-            }
+    fn optional(&self) -> Option<Shape> {
+        match [self.width, self.height, self.depth] {
+            [0, 0, 0] => None,
+            [len, 0, 0] => Some(len.into()),
+            [width, height, 0] => Some([width, height].into()),
+            sides => Some(sides.into()),
         }
+    }
+
+    fn get(&self, name: &str) -> Result<Shape> {
+        let remedy = "write a length as {n}, sides as {width, height}, and a length that may be 0 as {n, 1, 1}";
+        self.optional().ok_or_else(|| invalid(format!("{name:?} is not set; {remedy}")))
     }
 }
 
@@ -140,10 +145,9 @@ macro_rules! with_arguments {
                 ASHSIFT_ALSO_WRITES => kernel.also_writes(view()?),
                 other => return Err(unknown(&format!("{place}.role"), other, concat!("one that a ", stringify!($kind), " has"))),
             };
-            let has_shape = own.shape.dimensions != 0 || own.shape.sides != [0; 3];
             kernel = kernel
                 .given((own.channels != 0).then_some(own.channels), |kernel, channels| kernel.channels(name, channels))
-                .given(has_shape.then(|| own.shape.get(&format!("{place}.shape"))).transpose()?, |kernel, shape| kernel.shape(name, shape));
+                .given(own.shape.optional(), |kernel, shape| kernel.shape(name, shape));
         }
         kernel
     }};

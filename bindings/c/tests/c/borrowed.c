@@ -67,7 +67,7 @@ TEST(declared_uses_of_a_buffer_and_a_host_image_narrow_the_barriers) {
     };
     OK(ashsift_graph_import_image(graph, "texels", INFO(image_info, VK_FORMAT_R32_UINT, 2, 2, .levels = 1),
                                   &arguments[0].image));
-    ADD(kernel, .grid = {2, {2, 2}}, .body = "got = texels(cell) + index;", ARGUMENTS(arguments));
+    ADD(kernel, .grid = {2, 2}, .body = "got = texels(cell) + index;", ARGUMENTS(arguments));
     OK(ashsift_graph_declare_image_use(graph, arguments[0].image, ASHSIFT_USE_TRANSFER_WRITE, ASHSIFT_USE_NONE));
     OK(ashsift_graph_declare_use(graph, arguments[1].view, ASHSIFT_USE_NONE, ASHSIFT_USE_HOST_READ));
     compile_on(lent);
@@ -122,7 +122,7 @@ TEST(a_pass_records_the_hosts_commands_inside_a_graph) {
     ADD(pass, .record = copy_to_image, .user = &second, .buffer_count = 1, .image_count = 1,
         .buffers = &(ashsift_pass_buffer){sums, ASHSIFT_USE_TRANSFER_READ, 0},
         .images = &(ashsift_pass_image){arguments[0].image, ASHSIFT_USE_TRANSFER_WRITE});
-    ADD(kernel, .grid = {2, {2, 2}}, .body = "got = texels(cell.yx);", ARGUMENTS(arguments));
+    ADD(kernel, .grid = {2, 2}, .body = "got = texels(cell.yx);", ARGUMENTS(arguments));
     compile_on(lent);
     host_buffer buffer = make_buffer((uint32_t[]){1, 2, 3, 4}, 4);
     host_image image = make_image();
@@ -249,7 +249,7 @@ TEST(a_kernel_may_use_only_the_features_that_were_stated) {
     info.features = &(ashsift_features){0};
     lend(&info, &lent);
     ashsift_argument arguments[] = {{.role = ASHSIFT_UPDATE, .name = "x", .view = imported("x", ASHSIFT_F32, 1)}};
-    ADD(kernel, .grid = {1, {1}}, .body = "x = float(double(x) / 3.0lf);", ARGUMENTS(arguments));
+    ADD(kernel, .grid = {1}, .body = "x = float(double(x) / 3.0lf);", ARGUMENTS(arguments));
     FAILS(ashsift_program_create(lent, graph, &program), ASHSIFT_ERROR_SHADER,
           "pass ASHSIFT_FEATURE_FLOAT64 to ashsift_device_info.features");
     close_host(lent);

@@ -79,8 +79,8 @@ TEST(null_data_and_null_places_for_results_are_refused_by_name) {
     IS_NULL(ashsift_view_concat(graph, NULL, 2, &view), "parts");
     IS_NULL(ashsift_add_fill(graph, view, NULL, 4), "value");
     IS_NULL(TRY_ADD(sort, .keys = view, .sorted = view, .column_count = 1), "columns");
-    IS_NULL(TRY_ADD(kernel, .grid = {1, {1}}), "body");
-    IS_NULL(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .argument_count = 1,
+    IS_NULL(TRY_ADD(kernel, .grid = {1}), "body");
+    IS_NULL(TRY_ADD(kernel, .grid = {1}, .body = "", .argument_count = 1,
                     .arguments = &(ashsift_argument){.role = ASHSIFT_INPUT, .view = view}),
             "arguments[0].name");
     IS_NULL(ashsift_scratch_create(gpu, (const ashsift_program *[]){NULL}, 1, &scratch), "a program");
@@ -103,8 +103,8 @@ TEST(an_array_without_its_count_is_refused) {
     ashsift_buffer *buffer;
     const void *some = &view;
     UNCOUNTED(TRY_ADD(sort, .keys = view, .sorted = view, .columns = some), "column_count");
-    UNCOUNTED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .arguments = some), "argument_count");
-    UNCOUNTED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .constants = some), "constant_count");
+    UNCOUNTED(TRY_ADD(kernel, .grid = {1}, .body = "", .arguments = some), "argument_count");
+    UNCOUNTED(TRY_ADD(kernel, .grid = {1}, .body = "", .constants = some), "constant_count");
     UNCOUNTED(TRY_ADD(pass, .record = record_nothing, .buffers = some), "buffer_count");
     UNCOUNTED(TRY_ADD(pass, .record = record_nothing, .images = some), "image_count");
     UNCOUNTED(TRY_ADD(spirv_kernel, .groups = {1, 1, 1}, .code = some), "code_bytes");
@@ -127,7 +127,7 @@ TEST(unknown_values_of_enumerations_are_refused) {
     REFUSED(ashsift_graph_declare_use(graph, slot, 0, 1 << 20), "\"after\" is 0x100000");
     REFUSED(ashsift_buffer_create(gpu, INFO(buffer_info, .bytes = 4, .usage = 0x4), &buffer), "cannot have 0x4");
     REFUSED(ashsift_gpu_create_headless(INFO(headless_info, .features = 1 << 30), &other), "unknown bits");
-    REFUSED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", .argument_count = 1,
+    REFUSED(TRY_ADD(kernel, .grid = {1}, .body = "", .argument_count = 1,
                     .arguments = &(ashsift_argument){.role = 99, .name = "a", .view = view}),
             "\"arguments[0].role\" is 99");
 }

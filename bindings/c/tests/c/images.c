@@ -32,7 +32,7 @@ TEST(kernels_build_a_pyramid_level_by_level) {
     for (size_t level = 1; level < 3; level++) {
         OK(ashsift_image_view_level(graph, pyramid, level - 1, &arguments[0].image));
         OK(ashsift_image_view_level(graph, pyramid, level, &arguments[1].image));
-        ADD(kernel, .grid = {2, {4 >> level, 1}}, ARGUMENTS(arguments),
+        ADD(kernel, .grid = {4 >> level, 1}, ARGUMENTS(arguments),
             .body = "uvec2 at = 2 * cell.xy;"
                     "coarse_set(cell, fine(at) + fine(at + uvec2(1, 0)) + fine(at + uvec2(0, 1)) + fine(at + 1));");
     }
@@ -62,7 +62,7 @@ TEST(a_kernel_samples_any_format_and_updates_layers_and_volumes) {
         {.role = ASHSIFT_INPUT_IMAGE, .name = "layers", .image = imported_image("layers", &layered)},
         {.role = ASHSIFT_UPDATE_IMAGE, .name = "volume", .image = imported_image("volume", &deep)},
     };
-    ADD(kernel, .grid = {3, {1, 1, 2}}, ARGUMENTS(arguments),
+    ADD(kernel, .grid = {1, 1, 2}, ARGUMENTS(arguments),
         .body = "volume_set(cell, volume(cell) + layers(cell) + round(4 * ramp_sample(vec2(0.5)).r));");
     compile();
     flat.format = VK_FORMAT_R8G8B8A8_UNORM;

@@ -32,7 +32,7 @@ TEST(a_kernel_updates_structs_and_flags_them_for_compact) {
         {.role = ASHSIFT_PARAMETER, .name = "wind", .view = wind},
         {.role = ASHSIFT_OUTPUT_FLAGS, .name = "alive", .view = alive},
     };
-    ADD(kernel, .grid = {1, {LEN}}, .body = "p.position += wind; alive = p.age < lifetime;", ARGUMENTS(arguments),
+    ADD(kernel, .grid = {LEN}, .body = "p.position += wind; alive = p.age < lifetime;", ARGUMENTS(arguments),
         .constants = &(ashsift_constant){"lifetime", ASHSIFT_U32, &(uint32_t){6}}, .constant_count = 1);
     ADD(compact, .flags = alive, .input = pool, .output = out, .count = count);
     compile();
@@ -47,11 +47,11 @@ TEST(a_kernel_has_shaped_arrays_channels_and_flags) {
     ashsift_argument arguments[] = {
         {.role = ASHSIFT_INPUT, .name = "pair", .view = WORDS(1, 1, 2, 1, 3, 1, 4, 1, 5, 1, 6, 2), .channels = 2},
         {.role = ASHSIFT_INPUT_FLAGS, .name = "chosen", .view = WORDS(1, 0, 1, 0, 0, 1)},
-        {.role = ASHSIFT_INPUT_ARRAY, .name = "scales", .view = WORDS(1, 10), .shape = {1, {2}}},
-        {.role = ASHSIFT_OUTPUT_ARRAY, .name = "turned", .view = turned, .shape = {2, {2, 3}}},
+        {.role = ASHSIFT_INPUT_ARRAY, .name = "scales", .view = WORDS(1, 10), .shape = {2}},
+        {.role = ASHSIFT_OUTPUT_ARRAY, .name = "turned", .view = turned, .shape = {2, 3}},
         {.role = ASHSIFT_UPDATE_ARRAY, .name = "sums", .view = sums},
     };
-    ADD(kernel, .grid = {2, {3, 2}}, ARGUMENTS(arguments), .constant_grid = 1,
+    ADD(kernel, .grid = {3, 2}, ARGUMENTS(arguments), .constant_grid = 1,
         .body = "turned_set(cell.yx, pair.x * pair.y * scales(cell.y)); if (chosen) sums_add(cell.y, pair.x);");
     run();
     HOLDS_WORDS(turned, 1, 40, 2, 50, 3, 120);
@@ -72,7 +72,7 @@ TEST(a_kernel_sees_each_built_in_type_and_arrays_of_them) {
         {.role = ASHSIFT_INPUT, .name = "draw", .view = INPUT(ASHSIFT_DRAW_COMMAND, ((uint32_t[]){0, 6, 0, 0}))},
         {.role = ASHSIFT_OUTPUT, .name = "got", .view = out, .channels = 6},
     };
-    ADD(kernel, .grid = {1, {1}}, ARGUMENTS(arguments),
+    ADD(kernel, .grid = {1}, ARGUMENTS(arguments),
         .body = "got = uint[](wide.y, uint(colour.g * 2), abs(steps.w), uint(matrix[3].y), five[4],"
                 " draw.instance_count);");
     run();
@@ -84,7 +84,7 @@ static const char *include(void *user, const char *name) { return strcmp(name, "
 TEST(a_limited_kernel_includes_the_callers_files) {
     char twice[] = "uint twice(uint x) { return 2 * x; }";
     ashsift_argument arguments[] = {{.role = ASHSIFT_OUTPUT, .name = "got", .view = words(4)}};
-    ashsift_kernel *kernel = INFO(kernel, .grid = {1, {4}}, .body = "got = twice(index);", ARGUMENTS(arguments),
+    ashsift_kernel *kernel = INFO(kernel, .grid = {4}, .body = "got = twice(index);", ARGUMENTS(arguments),
                                   .include = include, .include_user = twice, .limit = WORDS(3));
     kernel->functions = "#include \"absent.glsl\"";
     REFUSED(ashsift_add_kernel(graph, kernel), "\"absent.glsl\", but \"include\" gave NULL");
@@ -109,7 +109,7 @@ TEST(a_kernel_follows_addresses) {
         {.role = ASHSIFT_OUTPUT_ADDRESS, .name = "sum", .view = out},
         {.role = ASHSIFT_UPDATE_ADDRESS, .name = "doubled", .view = doubled},
     };
-    ADD(kernel, .grid = {1, {2}}, ARGUMENTS(arguments),
+    ADD(kernel, .grid = {2}, ARGUMENTS(arguments),
         .functions = "layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint at[]; };",
         .body = "Words(sum).at[index] = Words(a).at[index] + Words(b).at[index]; Words(doubled).at[index] *= 2;");
     run();
@@ -121,7 +121,7 @@ TEST(a_workgroup_kernel_runs_the_groups_that_a_count_asks_for) {
     ashsift_view limited = words(3), covered = words(3);
     ashsift_argument arguments[] = {{.role = ASHSIFT_OUTPUT_ARRAY, .name = "sums", .view = limited}};
     ashsift_workgroup_kernel *kernel =
-        INFO(workgroup_kernel, .groups = {1, {3}}, .group_size = {1, {8}}, ARGUMENTS(arguments), .limit = WORDS(1),
+        INFO(workgroup_kernel, .groups = {3}, .group_size = {8}, ARGUMENTS(arguments), .limit = WORDS(1),
              .body = "uint sum = workgroup_add(index); if (thread_index == 0) sums_set(group_index, sum);");
     OK(ashsift_add_workgroup_kernel(graph, kernel));
     kernel->covering = WORDS(9);
@@ -136,7 +136,7 @@ TEST(a_workgroup_kernel_runs_the_groups_that_a_count_asks_for) {
 
 TEST(an_error_in_glsl_names_the_kernel_and_the_line) {
     ashsift_argument arguments[] = {{.role = ASHSIFT_OUTPUT, .name = "got", .view = words(1)}};
-    ADD(kernel, .name = "typo", .grid = {1, {1}}, .body = "got = 1;\ngot = indx;", ARGUMENTS(arguments));
+    ADD(kernel, .name = "typo", .grid = {1}, .body = "got = 1;\ngot = indx;", ARGUMENTS(arguments));
     FAILS(ashsift_program_create(gpu, graph, &program), ASHSIFT_ERROR_SHADER, "body:2: error: 'indx'");
     CHECK(strstr(ashsift_last_error(), "test/typo") && !program);
 }
@@ -147,7 +147,7 @@ TEST(a_debug_graph_shows_transients_and_prints) {
     OK(ashsift_graph_create_debug(gpu, "test", &graph));
     OK(ashsift_graph_transient(graph, "squares", ASHSIFT_UVEC2, 3, ASHSIFT_CLEAR_WHERE_READ, &squares));
     ashsift_argument arguments[] = {{.role = ASHSIFT_OUTPUT, .name = "got", .view = squares}};
-    ADD(kernel, .grid = {1, {3}}, ARGUMENTS(arguments),
+    ADD(kernel, .grid = {3}, ARGUMENTS(arguments),
         .body = "got = uvec2(index, index * index); if (index == 2) debug_print(got.y);");
     run();
     uint32_t got[8];
@@ -173,8 +173,19 @@ TEST(types_and_shapes_that_cannot_be_are_refused) {
         fields[1].offset = wrong_offsets[i];
         OK(ashsift_type_struct(graph, "Pair", 8, fields, 2, &type));
         ashsift_argument arguments[] = {{.role = ASHSIFT_OUTPUT, .name = "pair", .view = output(type, 8)}};
-        REFUSED(TRY_ADD(kernel, .grid = {1, {1}}, .body = "", ARGUMENTS(arguments)), "Pair");
+        REFUSED(TRY_ADD(kernel, .grid = {1}, .body = "", ARGUMENTS(arguments)), "Pair");
     }
-    REFUSED(TRY_ADD(kernel, .body = ""), "\"grid\" has 0 dimensions");
-    REFUSED(TRY_ADD(kernel, .grid = {1, {4, 4}}, .body = ""), "\"grid\" has 1 dimensions");
+    REFUSED(TRY_ADD(kernel, .body = ""), "\"grid\" is not set; write a length as {n}");
+}
+
+TEST(a_grid_has_the_sides_that_were_written) {
+    const ashsift_shape grids[] = {{1, 0, 0}, {8, 0, 0}, {8, 2, 0}, {8, 2, 3}, {0, 1, 1}, {8, 0, 1}};
+    ashsift_view counts = WORDS(0, 0, 0, 0, 0, 0);
+    for (uint32_t nth = 0; nth < COUNT(grids); nth++) {
+        ashsift_argument arguments[] = {{.role = ASHSIFT_UPDATE_ARRAY, .name = "count"}};
+        OK(ashsift_view_slice(graph, counts, nth, 1, &arguments[0].view));
+        ADD(kernel, .grid = grids[nth], .body = "count_add(0, 1u);", ARGUMENTS(arguments));
+    }
+    run();
+    HOLDS_WORDS(counts, 1, 8, 16, 48, 0, 0);
 }

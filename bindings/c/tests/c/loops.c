@@ -17,7 +17,7 @@ static ashsift_status double_it(void *user, ashsift_graph *own) {
     ashsift_status status = ashsift_round_pair(own, views->state, &arguments[0].view, &arguments[1].view);
     if (status == ASHSIFT_OK) status = ashsift_round_index(own, &arguments[2].view);
     if (status != ASHSIFT_OK) return status;
-    return ashsift_add_kernel(own, INFO(kernel, .grid = {1, {1}}, ARGUMENTS(arguments),
+    return ashsift_add_kernel(own, INFO(kernel, .grid = {1}, ARGUMENTS(arguments),
                                         .body = "next = 2 * now + turn; done = uint(next >= 100);"));
 }
 

@@ -63,7 +63,7 @@ static ashsift_argument argument(ashsift_role role, const char *name, ashsift_vi
 
 static ashsift_kernel kernel(size_t cells, const char *body, const std::vector<ashsift_argument> &arguments) {
     ashsift_kernel own{};
-    own.grid = {1, {cells}};
+    own.grid.width = cells;
     own.body = body;
     own.arguments = arguments.data();
     own.argument_count = arguments.size();
