@@ -35,6 +35,7 @@ through_pkg_config() (
     block c 1 >"$work/sort.c"
     block c 2 >"$work/renderer.c"
     block cpp 1 >"$work/sort.cpp"
+    block cpp 2 >"$work/kernel.cpp"
     cd "$work"
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
     read -ra shared < <(pkg-config --cflags --libs ashsift)
@@ -43,9 +44,11 @@ through_pkg_config() (
     cc -std=c99 "${STRICT[@]}" sort.c leaks.o -o static "${static[@]/#-lashsift/-l:libashsift.a}"
     cc -std=c99 "${STRICT[@]}" -c renderer.c "${shared[@]}"
     c++ -std=c++17 "${STRICT[@]}" sort.cpp leaks.o -o in_cpp "${shared[@]}"
+    c++ -std=c++20 "${STRICT[@]}" -Wno-missing-field-initializers kernel.cpp leaks.o -o kernel "${shared[@]}"
     sorts ./shared 1
     sorts ./static 0
     ./in_cpp
+    ./kernel
 )
 
 through_cmake() {
