@@ -130,8 +130,9 @@ impl Gpu {
             return Err(Error::invalid(format!("{name:?} has elements of 0 bytes")));
         }
         let Some(bytes) = (len as u64).checked_mul(size as u64).filter(|&bytes| bytes <= limit) else {
+            let elements = if size == 1 { String::new() } else { format!(" elements of {size}") };
             return Err(Error::too_large(format!(
-                "{name:?} has {len} elements of {size} bytes, but one buffer holds at most {limit} bytes"
+                "{name:?} has {len}{elements} bytes, but one buffer holds at most {limit} bytes"
             )));
         };
         let storage = Arc::new(allocate(bytes)?);

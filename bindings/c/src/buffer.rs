@@ -17,6 +17,19 @@ pub struct ashsift_buffer {
     address: u64,
 }
 
+impl ashsift_buffer {
+    /// So many `bytes` from `offset` on, or all that follow it.
+    pub(crate) fn part(&self, offset: usize, bytes: Option<usize>) -> Result<Buffer<u8>> {
+        let len = self.own.len();
+        let problem = match (len.checked_sub(offset), bytes) {
+            (None, _) => format!("\"offset\" is {offset}"),
+            (Some(rest), Some(bytes)) if bytes > rest => format!("\"offset\" is {offset} and \"bytes\" is {bytes}"),
+            (Some(rest), _) => return Ok(self.own.slice(offset..offset + bytes.unwrap_or(rest))?),
+        };
+        Err(invalid(format!("{problem}, but the buffer has {len} bytes")))
+    }
+}
+
 const USAGES: [(vk::BufferUsageFlags, BufferUsage); 8] = [
     (vk::BufferUsageFlags::TRANSFER_SRC, BufferUsage::TRANSFER_SOURCE),
     (vk::BufferUsageFlags::TRANSFER_DST, BufferUsage::TRANSFER_TARGET),
@@ -90,7 +103,7 @@ pub unsafe extern "C" fn ashsift_buffer_write(
     data: *const c_void,
     bytes: usize,
 ) -> ashsift_status {
-    guard(|| Ok(object(buffer, "buffer")?.own.slice(offset..)?.write(foreign::bytes(data, bytes, "data")?)?))
+    guard(|| Ok(object(buffer, "buffer")?.part(offset, Some(bytes))?.write(foreign::bytes(data, bytes, "data")?)?))
 }
 
 #[unsafe(no_mangle)]
@@ -100,7 +113,7 @@ pub unsafe extern "C" fn ashsift_buffer_read(
     data: *mut c_void,
     bytes: usize,
 ) -> ashsift_status {
-    guard(|| give_bytes(data, bytes, || Ok(object(buffer, "buffer")?.own.slice(offset..)?.slice(..bytes)?.read()?)))
+    guard(|| give_bytes(data, bytes, || Ok(object(buffer, "buffer")?.part(offset, Some(bytes))?.read()?)))
 }
 
 /// Where some bytes lie.

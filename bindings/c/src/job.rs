@@ -102,7 +102,7 @@ pub unsafe extern "C" fn ashsift_job_bind_buffer(
     offset: usize,
 ) -> ashsift_status {
     with_job(job, |job, handles| {
-        job.bind(handles.import(imported)?, &object(buffer, "buffer")?.own.slice(offset..)?)?;
+        job.bind(handles.import(imported)?, &object(buffer, "buffer")?.part(offset, None)?)?;
         Ok(())
     })
 }

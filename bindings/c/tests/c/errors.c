@@ -207,6 +207,18 @@ TEST(a_newer_callers_struct_serves_until_it_sets_a_new_field) {
     CHECK(stats.known.submissions > 0 && stats.added == 0);
 }
 
+TEST(a_buffers_errors_count_bytes) {
+    ashsift_view slot = imported("slot", ASHSIFT_U32, 1);
+    ashsift_buffer *buffer = upload(NULL, 8);
+    char data[12] = {0};
+    REFUSED(ashsift_buffer_read(buffer, 0, data, 12), "\"bytes\" is 12, but the buffer has 8 bytes");
+    REFUSED(ashsift_buffer_write(buffer, 4, data, 8), "\"offset\" is 4 and \"bytes\" is 8, but the buffer has 8 bytes");
+    compile();
+    REFUSED(ashsift_job_bind_buffer(job, slot, buffer, 12), "\"offset\" is 12, but the buffer has 8 bytes");
+    FAILS(ashsift_buffer_create(gpu, INFO(buffer_info, .bytes = SIZE_MAX), &buffer), ASHSIFT_ERROR_TOO_LARGE,
+          "has 18446744073709551615 bytes");
+}
+
 TEST(sizes_beyond_any_device_are_refused) {
     ashsift_view view;
     ashsift_buffer *buffer;
