@@ -1,6 +1,6 @@
 //! Histogram, ArgMin and ArgMax.
 
-use ashsift::{ArgMax, ArgMin, Capabilities, Graph, Histogram, Scalar};
+use ashsift::{ArgMax, ArgMin, Capabilities, Gpu, Graph, Histogram, Scalar};
 use fastrand::Rng;
 use proptest::prelude::*;
 
@@ -84,6 +84,23 @@ fn try_edges<T: Key + Scalar>(trial: Trial, bins: usize) {
 fn histograms_with_edges_match_the_cpu() {
     check(24, 30_000, (bins(), 0..3usize), |trial, (bins, kind)| {
         [try_edges::<u32>, try_edges::<i32>, try_edges::<f32>][kind](trial, bins)
+    });
+}
+
+#[test]
+fn edges_that_fall_or_are_nan_fail_the_run() {
+    fn count<T: Key + Scalar>(gpu: &Gpu, values: &[T], edges: &[T]) -> ashsift::Result<()> {
+        let counts = gpu.buffer(edges.len() - 1)?;
+        gpu.run(Histogram::with_edges(&gpu.upload(values)?, &gpu.upload(edges)?, &counts))
+    }
+    with_gpu(|gpu| {
+        count(gpu, &[1.0], &[f32::NEG_INFINITY, 0.0, -0.0, 0.0, f32::INFINITY]).unwrap();
+        assert_refused(count(gpu, &[1.0], &[0.0, 2.0, 1.5]), &["histogram: ", "must never fall", "edge 2 is 1.5"]);
+        assert_refused(count(gpu, &[], &[0.0, f32::NAN]), &["edge 1 is NaN"]);
+        assert_refused(count(gpu, &[1.0], &[f32::NAN]), &["edge 0 is NaN"]);
+        assert_refused(count(gpu, &[1], &[0, -1]), &["edge 1 is -1"]);
+        let edges: Vec<u32> = (0..5000).chain([7]).collect();
+        assert_refused(count(gpu, &[1], &edges), &["edge 5000 is 7"]);
     });
 }
 

@@ -5,6 +5,7 @@ mod range;
 use super::key::{Key, KeyType};
 use super::operator::Scalar;
 use crate::error::{Error, Result};
+use crate::graph::glsl::histogram::check_edges;
 use crate::graph::glsl::histogram::count::{self, FROM_EDGES, FROM_IDS, FROM_RANGE, SLOTS, THREAD_ELEMENTS};
 use crate::graph::{Arguments, Elements, Extent, Graph, Operation, Spread, Tiling, View, Written};
 
@@ -59,7 +60,7 @@ impl Histogram {
     }
 
     /// A value's bin is that of the last of `edges` at or below it. There is one more edge than bins.
-    /// If they ever fall, the counts are unspecified.
+    /// If they ever fall, or one is NaN, the [run fails](crate::Error::Run).
     pub fn with_edges<T: Scalar + Key>(
         values: impl Into<View<T>>,
         edges: impl Into<View<T>>,
@@ -108,8 +109,9 @@ impl Operation for Histogram {
             Bins::Even(ends) if key.key_float => (FROM_EDGES, range::of_floats(graph, *ends, bins)?),
             Bins::Even(ends) => (FROM_RANGE, range::of_integers(key, *ends, bins)?),
             Bins::Edges(edges) => {
-                let edges = graph.in_one_span(edges, edges.extent(), false)?.whole();
-                (FROM_EDGES, count::Call { edges, ..Default::default() })
+                let edges = graph.in_one_span(edges, edges.extent(), false)?;
+                add_check_of_edges(graph, key, &edges)?;
+                (FROM_EDGES, count::Call { edges: edges.whole(), ..Default::default() })
             }
         };
         graph.through_one_span(
@@ -133,4 +135,20 @@ impl Operation for Histogram {
             },
         )
     }
+}
+
+/// No other pass waits for this one, so it adds no barrier between them.
+fn add_check_of_edges(graph: &mut Graph, key: KeyType, edges: &Elements) -> Result<()> {
+    let status = Some(graph.status(move |[index, bits]| {
+        let edge = match (key.key_float, key.key_signed) {
+            (true, _) => format!("{:?}", f32::from_bits(bits)),
+            (_, true) => (bits as i32).to_string(),
+            _ => bits.to_string(),
+        };
+        format!("the edges must never fall, and none may be NaN, but edge {index} is {edge}")
+    })?);
+    let threads = graph.tuning().gather.threads;
+    let (tiling, variant) = (Tiling::new(graph, &[], edges.extent(), threads)?, check_edges::Variant { threads, key });
+    let call = |_: &_| check_edges::Call { edges: edges.whole(), status };
+    tiling.add_pass(graph, "check_edges", (variant, Spread::EVEN), call)
 }

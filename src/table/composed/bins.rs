@@ -60,6 +60,10 @@ impl Table {
         composed("histogram_by", &[self, edges], None, |of| {
             require(of[1].format.size == 1 && of[1].rows.len > 1, "the edges must be one column of two rows or more")?;
             require(of[1].rows.limit.is_none(), "the edges cannot have a GPU-side length")?;
+            if comparable([self, edges])?[0].shape()?.format.element_type.bits() == 32 {
+                // `Histogram` takes these edges, and checks them.
+                return self.counted_among(edges);
+            }
             let numbers = edges.numbers();
             let [lower, upper] = [&numbers, &(&numbers + 1)].map(|at| edges.gather(at));
             // A kernel also looks at rows past the last.

@@ -165,10 +165,13 @@ fn wide_integers_fall_in_exact_bins() {
 #[test]
 fn edges_that_fall_fail_the_run() {
     with_gpu(|gpu| {
-        let counts = |edges: &[f32]| Table::constant(-2).histogram_by(&edges.into()).to_vec::<u32>(gpu);
-        assert_eq!(counts(&[-3.0, -3.0, -1.0]).unwrap(), [0, 1]);
-        for edges in [[-3.0, 0.0, -1.0], [-3.0, -1.0, f32::NAN]] {
-            assert_refused(counts(&edges), &["must never fall"]);
+        // Integers compare with the edges in 64 bits, and floats in 32.
+        for values in [Table::constant(-2), Table::constant(-2.0f32)] {
+            let counts = |edges: &[f32]| values.histogram_by(&edges.into()).to_vec::<u32>(gpu);
+            assert_eq!(counts(&[-3.0, -3.0, -1.0]).unwrap(), [0, 1]);
+            for edges in [[-3.0, 0.0, -1.0], [-3.0, -1.0, f32::NAN]] {
+                assert_refused(counts(&edges), &["histogram", "must never fall"]);
+            }
         }
     });
 }
