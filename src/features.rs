@@ -32,7 +32,8 @@ bitflags::bitflags! {
         const SCALAR_LAYOUT = 1 << 10;
         /// `VK_KHR_shader_float_controls`, or Vulkan 1.2. Shaders then ask that floats keep their NaNs,
         /// infinities and negative zeros, which Metal's compiler otherwise assumes away. ashsift's own
-        /// also ask to round to the nearest. A headless device has it wherever it can.
+        /// also ask to round to the nearest. A headless device has it wherever it can, and a borrowed one
+        /// from Vulkan 1.2 on, without being told.
         const FLOAT_CONTROLS = 1 << 11;
         /// `shaderStorageImageReadWithoutFormat`.
         const IMAGE_READ_WITHOUT_FORMAT = 1 << 12;

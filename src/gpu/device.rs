@@ -91,7 +91,7 @@ impl Device {
             // SAFETY: the caller's promise.
             None => Box::new(unsafe { BlockAllocator::new(instance, physical, raw, has_addresses) }?),
         };
-        // SAFETY: the caller says that they are enabled, so the device has them.
+        // SAFETY: the caller says that they are enabled, or the device has Vulkan 1.2.
         let floats = enabled.has(Features::FLOAT_CONTROLS).then(|| unsafe { FloatControls::query(instance, physical) });
         Ok(Self {
             instance: instance.clone(),

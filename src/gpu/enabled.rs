@@ -111,8 +111,14 @@ pub(super) unsafe fn probe_version(instance: &ash::Instance, device: vk::Device,
 }
 
 impl Enabled {
+    /// Those that were stated, and those that the version has with nothing to enable.
+    pub fn known(&self) -> Features {
+        let core = if self.vulkan >= 2 { Features::FLOAT_CONTROLS } else { Features::empty() };
+        self.features.unwrap_or_default() | core
+    }
+
     pub fn has(&self, features: Features) -> bool {
-        self.features.unwrap_or_default().contains(features)
+        self.known().contains(features)
     }
 
     /// What to say when `what` needs `features`.
@@ -171,7 +177,7 @@ impl Enabled {
                 _ => continue,
             };
             match row {
-                Some(row) if !self.allowed_spirv.contains(&name) => missing |= row.0 - features,
+                Some(row) if !self.allowed_spirv.contains(&name) => missing |= row.0 - features - self.known(),
                 _ => unknown.push(name),
             }
         }

@@ -128,7 +128,7 @@ impl Gpu {
 
     /// The features that the device is known to have enabled.
     pub fn features(&self) -> Features {
-        self.device.enabled.features.unwrap_or_default()
+        self.device.enabled.known()
     }
 
     /// The limits to build graphs for.

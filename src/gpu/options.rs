@@ -72,13 +72,14 @@ impl DeviceOptions {
     }
 
     /// Says which version of Vulkan the instance was created for, so that [your SPIR-V](crate::SpirvKernel) is refused if it
-    /// is too new. Otherwise ashsift takes the latest whose functions the driver gives.
+    /// is too new, and [float controls](Features::FLOAT_CONTROLS) are used from 1.2 on. Otherwise ashsift takes the latest
+    /// whose functions the driver gives, which may be later than the instance's.
     pub fn vulkan(self, major: u32, minor: u32) -> Self {
         Self { vulkan: Some((major, minor)), ..self }
     }
 
     /// Says which of these features the device has enabled. A kernel or a module of yours that needs another is then
-    /// refused. If you don't say, your SPIR-V and kernels' scalar types are taken on trust, and nothing else is used.
+    /// refused. If you don't say, your SPIR-V and kernels' scalar types are taken on trust, and nothing that needs enabling is used.
     pub fn features(self, features: Features) -> Self {
         Self { features: Some(features), ..self }
     }

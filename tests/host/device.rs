@@ -1,12 +1,12 @@
 //! Which devices can be lent, and what else can come with them.
 
 use ash::vk;
-use ashsift::Error;
 use ashsift::raw::DeviceOptions;
+use ashsift::{Error, Features, Gpu, HeadlessOptions};
 
 use crate::host::{Host, with_host};
 use crate::spy::{Call, Disguise};
-use crate::support::assert_refused;
+use crate::support::{assert_refused, messages_of};
 use crate::work::{Arena, Relay, Sift};
 
 #[test]
@@ -31,6 +31,23 @@ fn without_a_queue_buffers_still_work_and_submitting_is_refused() {
         host.run(&mut job);
         assert_eq!(target.read().unwrap(), [1, 2, 3, 4]);
     });
+}
+
+#[test]
+fn float_controls_come_with_vulkan_1_2() {
+    with_host(|host| assert_eq!(host.gpu(DeviceOptions::new().vulkan(1, 1)).features(), Features::empty()));
+    let messages = messages_of(&HeadlessOptions::new().vulkan(1, 2), |owner| {
+        for options in [DeviceOptions::new(), DeviceOptions::new().vulkan(1, 2).features(Features::empty())] {
+            let own = owner.raw_handles();
+            // SAFETY: the handles belong together, and their owner outlives the `Gpu`.
+            let gpu =
+                unsafe { Gpu::from_raw(own.instance, own.physical_device, own.device, own.queue_family, options) };
+            let gpu = gpu.unwrap();
+            assert_eq!(gpu.features(), Features::FLOAT_CONTROLS);
+            Sift::new(&gpu);
+        }
+    });
+    assert_eq!(messages, [""; 0]);
 }
 
 #[track_caller]

@@ -838,7 +838,7 @@ typedef struct {
 
 #define ASHSIFT_FEATURE_SCALAR_LAYOUT 1024
 
-// `VK_KHR_shader_float_controls`, or Vulkan 1.2. State it wherever you have it, and above all on Metal.
+// `VK_KHR_shader_float_controls`, which matters most on Metal. From Vulkan 1.2 on, it need not be stated.
 #define ASHSIFT_FEATURE_FLOAT_CONTROLS 2048
 
 #define ASHSIFT_FEATURE_IMAGE_READ_WITHOUT_FORMAT 4096

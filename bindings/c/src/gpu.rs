@@ -37,7 +37,7 @@ pub const ASHSIFT_FEATURE_FLOAT_ATOMICS: ashsift_features = 0x100;
 /// `bufferDeviceAddress`. A lent allocator's memory must then allow addresses.
 pub const ASHSIFT_FEATURE_DEVICE_ADDRESSES: ashsift_features = 0x200;
 pub const ASHSIFT_FEATURE_SCALAR_LAYOUT: ashsift_features = 0x400;
-/// `VK_KHR_shader_float_controls`, or Vulkan 1.2. State it wherever you have it, and above all on Metal.
+/// `VK_KHR_shader_float_controls`, which matters most on Metal. From Vulkan 1.2 on, it need not be stated.
 pub const ASHSIFT_FEATURE_FLOAT_CONTROLS: ashsift_features = 0x800;
 pub const ASHSIFT_FEATURE_IMAGE_READ_WITHOUT_FORMAT: ashsift_features = 0x1000;
 pub const ASHSIFT_FEATURE_IMAGE_WRITE_WITHOUT_FORMAT: ashsift_features = 0x2000;

@@ -62,8 +62,7 @@ impl Context {
         }
 
         let enabled = FEATURES.iter().filter(|row| device.features().intersects(row.0));
-        let mut features: Features = enabled.map(|row| row.1).collect();
-        features.set(Features::FLOAT_CONTROLS, minor >= 2);
+        let features: Features = enabled.map(|row| row.1).collect();
         let options = DeviceOptions::new()
             .vulkan(1, minor)
             .features(features)
