@@ -28,7 +28,7 @@ use crate::graph::{ImageImport, Import, Parameter, check_value};
 /// binding, setting, recording, submitting again, and dropping it. For work to overlap, use
 /// several jobs.
 pub struct Job {
-    /// First, because dropping it waits for the submission that uses all the rest.
+    /// Dropping it waits for the submission that uses all the rest.
     submitter: Option<Submitter>,
     /// Whether the submitter's recording clears the boards.
     clears_boards: bool,
@@ -217,7 +217,8 @@ impl Job {
     /// Whether the runs that have ended met data that has no right result, such as an append that
     /// overflows. After the fence of a [recorded](Self::record) run, it calls no Vulkan function.
     ///
-    /// Each failure is returned once: by this, by a wait, or else by the next `record` or `submit`.
+    /// Each failure is returned once: by this, by a wait, or else by the next `record` or `submit`. If the job is
+    /// dropped first, it goes to the `log` crate.
     ///
     /// # Errors
     /// [`Error::Run`], for the first operation that failed.
@@ -290,6 +291,16 @@ fn has_ended(waited: Result<()>) -> Result<bool> {
     match waited {
         Err(Error::Timeout) => Ok(false),
         waited => waited.map(|()| true),
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        // This waits for the job's own submission, and `record` makes a host promise that its own have ended.
+        self.submitter = None;
+        if let Err(error) = self.resources.take_status() {
+            log::error!("a run failed, and its job was dropped before it could say so: {error}");
+        }
     }
 }
 

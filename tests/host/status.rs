@@ -1,5 +1,7 @@
 //! Failures that only the GPU can see, as a host and a headless program learn of them.
 
+use std::cell::RefCell;
+
 use ashsift::raw::DeviceOptions;
 use ashsift::{Buffer, Compact, Error, Gpu, Graph, Job, Parameter, Program, Repeat};
 
@@ -59,6 +61,41 @@ fn a_host_asks_after_its_fence_with_no_vulkan_call_or_hears_from_the_next_record
         assert!(matches!(refused.downcast_ref(), Some(Error::Run { .. })), "{refused}");
         host.run(&mut job);
         job.status().unwrap();
+    });
+}
+
+thread_local!(static LOGGED: RefCell<Vec<String>> = RefCell::default());
+
+struct Logger;
+
+impl log::Log for Logger {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        LOGGED.with_borrow_mut(|all| all.push(record.args().to_string()));
+    }
+
+    fn flush(&self) {}
+}
+
+#[test]
+fn a_dropped_job_logs_the_failure_that_no_call_has_returned() {
+    log::set_logger(&Logger).unwrap();
+    log::set_max_level(log::LevelFilter::Error);
+    with_host(|host| {
+        let gpu = host.gpu(host.queue());
+        let logged_after = |run: &dyn Fn(&mut Job)| {
+            let (mut job, start, _list) = appends(&gpu, false);
+            run(job.set(start, &2).unwrap());
+            drop(job);
+            LOGGED.take()
+        };
+        for logged in [logged_after(&|job| drop(host.run(job))), logged_after(&|job| job.submit().unwrap())] {
+            assert!(matches!(&logged[..], [only] if only.contains("frame/three")), "{logged:?}");
+        }
+        assert_eq!(logged_after(&|job| assert!(job.run().is_err())), [""; 0]);
     });
 }
 

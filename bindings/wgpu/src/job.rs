@@ -28,16 +28,7 @@ pub struct Job {
 }
 
 /// What one run in flight needs of its own.
-#[derive(Debug)]
-struct Slot(ashsift::Job);
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        if let Err(error) = self.0.status() {
-            log::error!("a run failed, and its job was dropped before it could say so: {error}");
-        }
-    }
-}
+type Slot = ashsift::Job;
 
 /// A slot that wgpu holds. It is dropped while full only if wgpu never calls back.
 struct InFlight(Option<Slot>);
@@ -104,7 +95,7 @@ impl Job {
         self.status()?;
         let mut slot = self.take_idle()?;
         let mut encoder = self.announcer.encoder();
-        if let Err(error) = self.record_into(&mut slot.0, &mut encoder) {
+        if let Err(error) = self.record_into(&mut slot, &mut encoder) {
             self.idle.push(slot);
             return Err(error);
         }
@@ -136,7 +127,7 @@ impl Job {
     pub fn status(&mut self) -> Result<()> {
         while let Some(mut slot) = lock(&self.ended).pop_front() {
             self.idle.extend(self.latest.take());
-            if let Err(error) = slot.0.status() {
+            if let Err(error) = slot.status() {
                 self.idle.push(slot);
                 return Err(error);
             }
@@ -151,17 +142,17 @@ impl Job {
     /// As for [`status`](Self::status), or if the readout is another graph's.
     pub fn get<T: Pod>(&mut self, readout: Readout<T>) -> Result<Option<T>> {
         self.status()?;
-        self.latest.as_mut().map(|slot| slot.0.get(readout)).transpose()
+        self.latest.as_mut().map(|slot| slot.get(readout)).transpose()
     }
 
     fn take_idle(&mut self) -> Result<Slot> {
-        self.idle.pop().map_or_else(|| self.scratch.job(&self.program).map(Slot), Ok)
+        self.idle.pop().map_or_else(|| self.scratch.job(&self.program), Ok)
     }
 
     /// Tries a call on a job that is not in flight, so that a mistake is refused where it is made.
     fn with_idle(&mut self, call: impl FnOnce(&mut ashsift::Job) -> Result<()>) -> Result<()> {
         let mut slot = self.take_idle()?;
-        let result = call(&mut slot.0);
+        let result = call(&mut slot);
         self.idle.push(slot);
         result
     }
