@@ -113,7 +113,8 @@ impl Error {
     }
 
     /// Says where the error arose, unless a more deeply nested call already has.
-    pub(crate) fn at(mut self, outer: &str) -> Self {
+    #[must_use]
+    pub fn at(mut self, outer: &str) -> Self {
         if let Self::Invalid { place, .. } | Self::TooLarge { place, .. } | Self::Shader { place, .. } = &mut self
             && place.is_empty()
         {

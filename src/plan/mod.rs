@@ -94,6 +94,16 @@ impl Plan {
         self.memory.scratch.iter().sum()
     }
 
+    /// The graph's name.
+    pub fn name(&self) -> &str {
+        self.graph.name()
+    }
+
+    /// The name of `import`, unless it is another graph's.
+    pub fn name_of<T>(&self, import: Import<T>) -> Option<&str> {
+        self.graph.find(import.id).map(|own| &*own.name)
+    }
+
     /// The usage that a buffer bound to `import` must have been created with. It is empty for an
     /// import that no operation of this graph touches, which need not be bound.
     pub fn usage<T>(&self, import: Import<T>) -> BufferUsage {

@@ -18,6 +18,9 @@ const USAGES: [(BufferUsage, BufferUsages); 6] = [
     (BufferUsage::TRANSFER_TARGET, BufferUsages::COPY_DST),
 ];
 
+/// What is wrong with a buffer, as the rest of a sentence that starts with it.
+pub(crate) type Fault = String;
+
 /// Bytes of a buffer, which it keeps alive.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Binding {
@@ -27,13 +30,13 @@ pub(crate) struct Binding {
 
 impl Binding {
     /// Checks that the slice's buffer has the `usage` that a graph needs.
-    pub fn new(slice: wgpu::BufferSlice<'_>, usage: BufferUsage) -> Result<Self> {
+    pub fn new(slice: wgpu::BufferSlice<'_>, usage: BufferUsage) -> Result<Self, Fault> {
         let needed = USAGES.iter().filter(|row| usage.contains(row.0)).map(|row| row.1).collect();
         // Whatever the graph does with it, it is announced as storage.
         let missing = BufferUsages::STORAGE.union(needed) - slice.buffer().usage();
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter_names().map(|(name, _)| format!("BufferUsages::{name}")).collect();
-            return Err(Error::invalid(format!("the buffer was created without {}", names.join(" | "))));
+            return Err(format!("was created without {}", names.join(" | ")));
         }
         Ok(Self { buffer: slice.buffer().clone(), bytes: slice.offset()..slice.offset() + slice.size() })
     }
@@ -41,10 +44,10 @@ impl Binding {
     /// # Safety
     /// A job is recorded with the span only if this binding has been [announced](Announcer::announce) on the job's
     /// device just before, in the same submission.
-    pub unsafe fn span(&self) -> Result<Span> {
+    pub unsafe fn span(&self) -> Result<Span, Fault> {
         // SAFETY: the handle is only borrowed.
         let handle = unsafe { self.buffer.as_hal::<Vulkan>().map(|buffer| buffer.raw_handle()) };
-        let handle = handle.ok_or_else(|| Error::invalid("the buffer is destroyed, invalid or of another backend"))?;
+        let handle = handle.ok_or("is destroyed, invalid or of another backend")?;
         // SAFETY: a slice lies within its buffer, and `new` checked the usage. wgpu has one queue, and gives each buffer
         // memory of its own. It refuses a submission with a mapped or destroyed buffer, and keeps the others until it ends.
         Ok(unsafe { Span::new(handle, self.bytes.start, self.bytes.end - self.bytes.start) })
@@ -78,10 +81,11 @@ impl Announcer {
             });
             Self { device: device.clone(), layout: pipeline.get_bind_group_layout(0), pipeline }
         })
+        .map_err(Error::invalid)
     }
 
     /// Bind groups that between them cover the first `bytes` of `binding`, which may be more than the device lets one hold.
-    pub fn windows(&self, binding: &Binding, bytes: u64) -> Result<Vec<wgpu::BindGroup>> {
+    pub fn windows(&self, binding: &Binding, bytes: u64) -> Result<Vec<wgpu::BindGroup>, Fault> {
         let limits = self.device.limits();
         let alignment = u64::from(limits.min_storage_buffer_offset_alignment);
         let width = (limits.max_storage_buffer_binding_size / alignment).max(1) * alignment;
@@ -96,7 +100,7 @@ impl Announcer {
             })
         };
         let offsets = (start..end).step_by(usize::try_from(width).unwrap_or(usize::MAX));
-        catch(&self.device, "wgpu refused the buffer", || offsets.map(window).collect())
+        catch(&self.device, "was refused by wgpu", || offsets.map(window).collect())
     }
 
     pub fn announce<'a>(&self, windows: impl Iterator<Item = &'a wgpu::BindGroup>) -> wgpu::CommandBuffer {
@@ -117,14 +121,14 @@ impl Announcer {
 }
 
 /// Gives wgpu's objection to `create` as an error, where its default handler would panic.
-fn catch<T>(device: &wgpu::Device, problem: &str, create: impl FnOnce() -> T) -> Result<T> {
+fn catch<T>(device: &wgpu::Device, problem: &str, create: impl FnOnce() -> T) -> Result<T, String> {
     let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
     let created = create();
     // Only in a browser does the answer take time.
     match pin!(scope.pop()).poll(&mut task::Context::from_waker(Waker::noop())) {
         Poll::Ready(Some(error)) => {
             let text = error.to_string();
-            Err(Error::invalid(format!("{problem}: {}", text.split_whitespace().collect::<Vec<_>>().join(" "))))
+            Err(format!("{problem}: {}", text.split_whitespace().collect::<Vec<_>>().join(" ")))
         }
         _ => Ok(created),
     }

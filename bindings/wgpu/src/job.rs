@@ -7,7 +7,7 @@ use ashsift::{Error, Import, Parameter, Program, Readout, Result, SharedScratch,
 use bytemuck::Pod;
 use wgpu::hal::api::Vulkan;
 
-use crate::binding::{Announcer, Binding};
+use crate::binding::{Announcer, Binding, Fault};
 
 /// A [`Program`] with buffers and values, to [record](Self::record) in every frame. It comes from [`Context::job`](crate::Context::job).
 ///
@@ -60,14 +60,16 @@ impl Job {
     /// If the import is another graph's. If the slice is too short or starts at no multiple of 4, or its buffer is
     /// destroyed, is another device's, or lacks `STORAGE` or a [usage that the graph needs](ashsift::Plan::usage).
     pub fn bind<T: Pod>(&mut self, import: Import<T>, slice: wgpu::BufferSlice<'_>) -> Result<&mut Self> {
-        let (import, binding) = (import.untyped(), Binding::new(slice, self.program.plan().usage(import))?);
+        let (import, usage) = (import.untyped(), self.program.plan().usage(import));
+        let binding = Binding::new(slice, usage).map_err(self.refusal(import))?;
         // SAFETY: this is only for its checks. `record` binds anew all that is accepted below.
-        let span = unsafe { binding.span() }?;
+        let span = unsafe { binding.span() }.map_err(self.refusal(import))?;
         self.with_idle(|job| job.bind(import, span).map(drop))?;
         if self.bindings.get(&import).is_none_or(|old| old.0 != binding) {
             let bytes = import.view().len() as u64 * import.view().element_bytes() as u64;
             // The job that was tried must not be recorded with a buffer that wgpu refuses.
-            let windows = self.announcer.windows(&binding, bytes).inspect_err(|_| self.idle.clear())?;
+            let windows = self.announcer.windows(&binding, bytes).inspect_err(|_| self.idle.clear());
+            let windows = windows.map_err(self.refusal(import))?;
             self.bindings.insert(import, (binding, windows));
         }
         Ok(self)
@@ -107,7 +109,7 @@ impl Job {
     fn record_into(&self, job: &mut ashsift::Job, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         for (&import, (binding, _)) in &self.bindings {
             // SAFETY: `record` announces the binding.
-            job.bind(import, unsafe { binding.span() }?)?;
+            job.bind(import, unsafe { binding.span() }.map_err(self.refusal(import))?)?;
         }
         for (&parameter, value) in &self.values {
             job.set_bytes(parameter, value)?;
@@ -143,6 +145,18 @@ impl Job {
     pub fn get<T: Pod>(&mut self, readout: Readout<T>) -> Result<Option<T>> {
         self.status()?;
         self.latest.as_mut().map(|slot| slot.get(readout)).transpose()
+    }
+
+    /// Makes an error that names the graph and the import.
+    fn refusal(&self, import: Import<Untyped>) -> impl FnOnce(Fault) -> Error {
+        let plan = self.program.plan();
+        move |fault| {
+            let reason = match plan.name_of(import) {
+                Some(name) => format!("the buffer for {name:?} {fault}"),
+                None => "bind was given an import of another graph".to_owned(),
+            };
+            Error::invalid(reason).at(plan.name())
+        }
     }
 
     fn take_idle(&mut self) -> Result<Slot> {

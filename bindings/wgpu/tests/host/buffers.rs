@@ -16,10 +16,10 @@ fn a_refused_buffer_leaves_the_last_one_bound() -> Result<()> {
         destroyed.destroy();
         assert_refused(job.bind(words, long.slice(..12)), "takes 16 bytes, but the buffer for it has 12");
         assert_refused(job.bind(words, long.slice(2..)), "not a multiple of 4");
-        assert_refused(job.bind(words, destroyed.slice(..)), "destroyed");
+        assert_refused(job.bind(words, destroyed.slice(..)), "sevens: the buffer for \"words\" is destroyed");
         assert_refused(
             job.bind(words, host.buffer(4, BufferUsages::VERTEX).slice(..)),
-            "without BufferUsages::STORAGE",
+            "sevens: the buffer for \"words\" was created without BufferUsages::STORAGE",
         );
         assert_refused(job.bind(sevens(&context, 4)?.1, long.slice(..)), "another graph");
         host.queue.submit(job.record()?);
@@ -49,6 +49,7 @@ fn another_devices_buffer_is_refused_and_stays_unbound() -> Result<()> {
         let (other, _) = open(adapter, Default::default(), Default::default())?;
         let ((mut job, words), foreign) = (sevens(&context, 4)?, other.buffer(4, READABLE));
         assert_refused(job.bind(words, foreign.slice(..)), "doesn't match Device");
+        assert_refused(job.bind(words, foreign.slice(..)), "sevens: the buffer for \"words\" was refused by wgpu");
         assert_refused(job.record(), "no buffer is bound to \"words\"");
         Ok(())
     })
@@ -60,7 +61,7 @@ fn a_buffer_that_was_destroyed_after_binding_is_refused() -> Result<()> {
         let ((mut job, words), buffer) = (sevens(&context, 4)?, host.buffer(4, READABLE));
         host.queue.submit(job.bind(words, buffer.slice(..))?.record()?);
         buffer.destroy();
-        assert_refused(job.record(), "destroyed");
+        assert_refused(job.record(), "sevens: the buffer for \"words\" is destroyed");
 
         let buffer = host.buffer(4, READABLE);
         host.queue.submit(job.bind(words, buffer.slice(..))?.record()?);
