@@ -25,7 +25,9 @@ impl log::Log for Collector {
         let is_validation = text.starts_with("VALIDATION") || text.starts_with("PERFORMANCE");
         // wgpu marks its shaders' source as WGSL, which old layers such as 1.3.239 have not heard of.
         let is_about_wgsl = text.ends_with("Invalid source language operand: 10");
-        if is_validation && !is_about_wgsl || record.target().starts_with("ashsift") {
+        // Nor do they know all the structures with which wgpu queries a newer driver.
+        let is_about_new_structure = text.contains("unknown VkStructureType");
+        if is_validation && !is_about_wgsl && !is_about_new_structure || record.target().starts_with("ashsift") {
             MESSAGES.lock().expect("nothing panics with the lock").push(text);
         }
     }

@@ -45,6 +45,19 @@ fn with_context(test: impl FnOnce(Host, Context) -> Result<()>) -> Result<()> {
     })
 }
 
+#[test]
+fn a_layers_complaint_of_a_structure_that_it_does_not_know_is_ignored() -> Result<()> {
+    with_adapter(|_| {
+        for kind in ["unknown VkStructureType (1000506002)", "unexpected VkStructureType VK_STRUCTURE_TYPE_SUBMIT_INFO"]
+        {
+            log::error!(target: "wgpu_hal", "VALIDATION [pNext-pNext] chain includes a structure with {kind}");
+        }
+        let messages = support::take_messages();
+        assert!(matches!(&messages[..], [only] if only.contains("unexpected")), "{messages:?}");
+        Ok(())
+    })
+}
+
 /// A job that fills its import with 7.
 fn sevens(context: &Context, len: usize) -> Result<(Job, Import<u32>)> {
     let mut graph = Graph::new("sevens", context.gpu().capabilities());
