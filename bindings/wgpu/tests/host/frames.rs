@@ -106,6 +106,9 @@ fn a_panic_in_submit_frees_nothing_that_the_run_uses() -> Result<()> {
         let ((mut job, value, word), buffer) = (echo(&context)?, host.buffer(1, READABLE));
         let commands = job.bind(word, buffer.slice(..))?.set(value, &5)?.record()?;
         let allocations = context.gpu().stats().allocations;
+        // With nothing in flight, the callback is sure to run in the next `submit`.
+        host.queue.submit([]);
+        host.wait()?;
         host.queue.on_submitted_work_done(|| std::panic::resume_unwind(Box::new(())));
         assert!(catch_unwind(AssertUnwindSafe(|| host.queue.submit(commands))).is_err());
         assert_eq!(context.gpu().stats().allocations, allocations);
