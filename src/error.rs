@@ -76,6 +76,16 @@ pub enum Error {
     /// A wait ended before the work did. The work is still in flight.
     #[error("the wait timed out before the GPU had finished")]
     Timeout,
+    /// A [`Profile`](crate::Profile) was made on another device or driver. Go on without it, or calibrate again.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    OtherDevice {
+        /// What differs.
+        reason: String,
+    },
+    /// The caller's own callback asked to stop.
+    #[error("the call was cancelled")]
+    Cancelled,
     /// A Vulkan call failed in some other way.
     #[error("{call} failed with {name}")]
     #[non_exhaustive]

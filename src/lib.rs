@@ -42,6 +42,7 @@
 
 mod abi;
 mod bounds;
+mod calibration;
 mod capabilities;
 mod error;
 mod exec;
@@ -62,6 +63,7 @@ mod text;
 mod tuning;
 mod usage;
 
+pub use crate::calibration::{Calibration, Gain};
 pub use crate::capabilities::Capabilities;
 pub use crate::error::{Error, Result};
 pub use crate::exec::{Bindable, BindableImage, Job, Program, SharedScratch, Timings};
@@ -81,6 +83,7 @@ pub use crate::ops::{
 };
 pub use crate::plan::Plan;
 pub use crate::table::Table;
+pub use crate::tuning::Profile;
 pub use crate::usage::BufferUsage;
 
 /// What a host needs to run ashsift on its own device, in its own command buffers.
@@ -118,6 +121,10 @@ struct DebuggingManual;
 #[cfg(all(doctest, feature = "shaderc"))]
 #[doc = include_str!("../docs/cub.md")]
 struct CubManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/calibration.md")]
+struct CalibrationManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/install.md")]

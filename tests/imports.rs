@@ -21,7 +21,7 @@ const LEAVES: [&str; 12] = [
 ];
 
 /// Each layer, and the other layers and crates that it may use.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("graph", &[]),
     ("kernel", &["graph"]),
     ("ops", &["graph", "kernel"]),
@@ -29,6 +29,7 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("gpu", &["graph", "ash", "gpu_allocator", "shaderc"]),
     ("exec", &["graph", "plan", "gpu", "ash"]),
     ("table", &["graph", "ops", "kernel", "plan", "gpu", "exec"]),
+    ("calibration", &["graph", "ops", "gpu", "exec"]),
     ("glam_types", &["kernel", "table"]),
 ];
 

@@ -15,6 +15,7 @@ mod rounds;
 mod scratch;
 mod script;
 mod status;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -25,4 +26,5 @@ pub use self::job::Job;
 pub use self::program::Program;
 pub use self::raw::{Pass, Recording, Region};
 pub use self::scratch::SharedScratch;
+pub(crate) use self::stopwatch::Stopwatch;
 pub use self::timer::Timings;

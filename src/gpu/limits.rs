@@ -9,9 +9,11 @@ use super::kind::Reported;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::graph::Use;
+use crate::tuning::Identity;
 
 pub(crate) struct Limits {
     pub name: String,
+    pub identity: Identity,
     /// The minor number of the latest Vulkan that it supports.
     pub vulkan: u32,
     pub subgroups: vk::SubgroupFeatureFlags,
@@ -62,6 +64,10 @@ impl Limits {
         if lists(&extensions, ash::nv::shader_sm_builtins::NAME) {
             chain = chain.push_next(&mut cores);
         }
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if lists(&extensions, ash::khr::driver_properties::NAME) {
+            chain = chain.push_next(&mut driver);
+        }
         // SAFETY: both instance and device have Vulkan 1.1, and each structure is part of the
         // device's version or of an extension that it listed.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
@@ -92,6 +98,12 @@ impl Limits {
         let family = computing_family(&families, queue_family, &name)?;
         Ok(Self {
             name,
+            identity: [
+                properties.vendor_id,
+                properties.device_id,
+                driver.driver_id.as_raw() as u32,
+                properties.driver_version,
+            ],
             vulkan: version.1,
             subgroups: subgroup.supported_operations,
             capabilities,

@@ -21,6 +21,7 @@ mod memory;
 mod options;
 mod patch;
 mod pipeline;
+mod profiles;
 mod samplers;
 mod shared_bytes;
 mod storage;

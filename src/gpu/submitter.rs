@@ -138,13 +138,21 @@ impl Submitter {
         }
         waited
     }
+
+    /// Returns only when nothing is in flight, even with an error.
+    pub fn outwait(&mut self) -> Result<()> {
+        loop {
+            match self.wait(None) {
+                // A wait can fail for lack of memory while the work runs on, and then nothing may be freed.
+                Err(_) if self.state == State::InFlight => std::thread::sleep(Duration::from_millis(1)),
+                ended => return ended,
+            }
+        }
+    }
 }
 
 impl Drop for Submitter {
     fn drop(&mut self) {
-        // A wait can fail for lack of memory while the work runs on, and then nothing may be freed.
-        while self.wait(None).is_err() && self.state == State::InFlight {
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        self.outwait().ok();
     }
 }

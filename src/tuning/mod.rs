@@ -38,9 +38,14 @@ macro_rules! table {
     };
 }
 
+mod profile;
 mod table;
+mod vocabulary;
 
+pub(crate) use self::profile::Identity;
+pub use self::profile::Profile;
 pub use self::table::*;
+pub use self::vocabulary::*;
 
 /// The columns of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
