@@ -27,6 +27,7 @@ Usage: cargo bench --bench throughput -- [OPTIONS]
   --json FILE     Also write the results as an array of {op, n, median_us, bytes}.
   --tune A=1,B=2  Also time with these settings of src/tuning/table.rs changed, such as
                   board.polls=0, or with the column `desktop` or `other`. May be repeated.
+  --profile FILE  Also time with this profile from `scripts/run.sh calibrate`, on top of the last --tune.
   --unverified    Don't check the results, which makes a wide sweep of --tune quicker.
 
 ASHSIFT_DEVICE chooses the device. The default operations are:";
@@ -38,6 +39,7 @@ pub struct Options {
     pub verify: bool,
     sizes: Option<String>,
     tunings: Vec<String>,
+    profile: Option<PathBuf>,
 }
 
 impl Options {
@@ -57,6 +59,7 @@ impl Options {
             verify: !arguments.contains("--unverified"),
             sizes: arguments.opt_value_from_str("--sizes")?,
             tunings: arguments.values_from_str("--tune")?,
+            profile: arguments.opt_value_from_str("--profile")?,
         };
         let rest = arguments.finish();
         ensure!(rest.is_empty(), "unknown arguments {rest:?}; see --help");
@@ -82,7 +85,7 @@ impl Options {
         sizes.split(',').map(parse).collect()
     }
 
-    /// The device as it is, then with each `--tune`, with what to append to their labels.
+    /// The device as it is, then with each `--tune` and the `--profile`, with what to append to their labels.
     pub fn variants(&self, gpu: &Gpu) -> Result<Vec<(String, Gpu)>> {
         let mut variants = vec![(String::new(), gpu.clone())];
         for changes in &self.tunings {
@@ -92,6 +95,11 @@ impl Options {
                 _ => gpu.capabilities().fitted_tuning().with(changes)?,
             };
             variants.push((format!(" {changes}"), gpu.with_capabilities(gpu.capabilities().with_tuning(tuning))?));
+        }
+        if let (Some(path), Some((suffix, last))) = (&self.profile, variants.last()) {
+            let lend = || anyhow::Ok(last.with_profile(&std::fs::read_to_string(path)?.parse()?)?);
+            let profiled = lend().with_context(|| format!("cannot use {}", path.display()))?;
+            variants.push((format!("{suffix} profile"), profiled));
         }
         Ok(variants)
     }
