@@ -189,6 +189,15 @@ typedef struct {
     ashsift_bool poison_scratch;
 } ashsift_device_info;
 
+// Its texts are valid until this thread calibrates again, or ends.
+typedef struct {
+    size_t struct_size;
+    // What to store, for `ashsift_gpu_create_with_profile`.
+    const char *profile;
+    // A table of what it gains, for people to read.
+    const char *gains;
+} ashsift_calibration;
+
 typedef struct {
     size_t struct_size;
     size_t bytes;
@@ -334,10 +343,65 @@ typedef struct {
     ashsift_view output;
 } ashsift_column;
 
+// A length, or two or three sides: `{1, {n}}`, `{2, {width, height}}`.
+typedef struct {
+    uint32_t dimensions;
+    size_t sides[3];
+} ashsift_shape;
+
+// What a shader does with a view or an image: one of the constants from `ASHSIFT_INPUT` on. docs/kernels.md has the GLSL
+// for each, under its name in lower case.
+typedef uint32_t ashsift_role;
+
+typedef struct {
+    ashsift_role role;
+    // What the GLSL calls it.
+    const char *name;
+    ashsift_view view;
+    ashsift_image_view image;
+    // Optional: gives each index so many consecutive elements.
+    size_t channels;
+    // Optional: an array's own shape, in place of the grid's.
+    ashsift_shape shape;
+} ashsift_argument;
+
+// A value that the driver folds into the pipeline.
+typedef struct {
+    const char *name;
+    ashsift_type type;
+    const void *value;
+} ashsift_constant;
+
+// Gives the text of a file that GLSL includes, or NULL if there is none. It is called while the kernel is added, and the
+// text is copied before the next call.
+typedef const char *(*ashsift_include_function)(void *user, const char *name);
+
+// A few lines of GLSL that run once for each cell of a grid. docs/kernels.md is the manual. They are trusted code.
+typedef struct {
+    size_t struct_size;
+    const char *name;
+    ashsift_shape grid;
+    // The statements.
+    const char *body;
+    const ashsift_argument *arguments;
+    size_t argument_count;
+    // Optional, like all that follows: functions, structs and globals.
+    const char *functions;
+    const ashsift_constant *constants;
+    size_t constant_count;
+    ashsift_include_function include;
+    void *include_user;
+    // Runs only the cells whose `index` is below this count.
+    ashsift_view limit;
+    // Lets the driver fold the grid's size into the code.
+    ashsift_bool constant_grid;
+} ashsift_kernel;
+
 // Keeps, in order, the elements whose flag is nonzero, and counts them.
 typedef struct {
     size_t struct_size;
     const char *name;
+    // Unless there is a `predicate`.
     ashsift_view flags;
     // With `indices`, both are optional.
     ashsift_view input;
@@ -354,6 +418,8 @@ typedef struct {
     ashsift_view passed_count;
     // Allows outputs that are too short. They get what fits, and the count is clamped.
     ashsift_bool bounded;
+    // In place of `flags`: a kernel with a cell for each element, and a `bool keep` that starts as false.
+    const ashsift_kernel *predicate;
 } ashsift_compact;
 
 // Moves each element to the bucket that its id names, and keeps the order within each. An id that names none drops it.
@@ -566,62 +632,6 @@ typedef struct {
     ashsift_view segment_count;
 } ashsift_segmented_layout;
 
-// A length, or two or three sides: `{n}`, `{width, height}`, `{width, height, depth}`. Zeros at the end are sides that
-// you left out, so where a side may be 0, end with a depth: `{n, 1, 1}`.
-typedef struct {
-    size_t width;
-    size_t height;
-    size_t depth;
-} ashsift_shape;
-
-// What a shader does with a view or an image: one of the constants from `ASHSIFT_INPUT` on. docs/kernels.md has the GLSL
-// for each, under its name in lower case.
-typedef uint32_t ashsift_role;
-
-typedef struct {
-    ashsift_role role;
-    // What the GLSL calls it.
-    const char *name;
-    ashsift_view view;
-    ashsift_image_view image;
-    // Optional: gives each index so many consecutive elements.
-    size_t channels;
-    // Optional: an array's own shape, in place of the grid's.
-    ashsift_shape shape;
-} ashsift_argument;
-
-// A value that the driver folds into the pipeline.
-typedef struct {
-    const char *name;
-    ashsift_type type;
-    const void *value;
-} ashsift_constant;
-
-// Gives the text of a file that GLSL includes, or NULL if there is none. It is called while the kernel is added, and the
-// text is copied before the next call.
-typedef const char *(*ashsift_include_function)(void *user, const char *name);
-
-// A few lines of GLSL that run once for each cell of a grid. docs/kernels.md is the manual. They are trusted code.
-typedef struct {
-    size_t struct_size;
-    const char *name;
-    ashsift_shape grid;
-    // The statements.
-    const char *body;
-    const ashsift_argument *arguments;
-    size_t argument_count;
-    // Optional, like all that follows: functions, structs and globals.
-    const char *functions;
-    const ashsift_constant *constants;
-    size_t constant_count;
-    ashsift_include_function include;
-    void *include_user;
-    // Runs only the cells whose `index` is below this count.
-    ashsift_view limit;
-    // Lets the driver fold the grid's size into the code.
-    ashsift_bool constant_grid;
-} ashsift_kernel;
-
 // GLSL that runs in workgroups of a size that you choose, with shared memory. It has no cell's own elements or flags.
 typedef struct {
     size_t struct_size;
@@ -814,6 +824,12 @@ typedef struct {
 // A fault of ashsift's own. Please report it, and destroy the object that the call was changing.
 #define ASHSIFT_ERROR_INTERNAL 12
 
+// A profile was made on another device or driver. Go on without it, or calibrate again.
+#define ASHSIFT_ERROR_OTHER_DEVICE 13
+
+// Your callback asked to stop.
+#define ASHSIFT_ERROR_CANCELLED 14
+
 #define ASHSIFT_FEATURE_INT8 1
 
 #define ASHSIFT_FEATURE_INT16 2
@@ -838,7 +854,7 @@ typedef struct {
 
 #define ASHSIFT_FEATURE_SCALAR_LAYOUT 1024
 
-// `VK_KHR_shader_float_controls`, which matters most on Metal. From Vulkan 1.2 on, it need not be stated.
+// `VK_KHR_shader_float_controls`, or Vulkan 1.2. State it wherever you have it, and above all on Metal.
 #define ASHSIFT_FEATURE_FLOAT_CONTROLS 2048
 
 #define ASHSIFT_FEATURE_IMAGE_READ_WITHOUT_FORMAT 4096
@@ -1060,6 +1076,25 @@ ashsift_status ashsift_gpu_validation_messages(const ashsift_gpu *gpu, const cha
 
 // Borrows your device. ashsift never destroys it, and never waits for it or a queue to go idle.
 ashsift_status ashsift_gpu_create(const ashsift_device_info *info, ashsift_gpu **gpu);
+
+// Measures which settings are fastest on this device. It needs a queue, some seconds, and up to 512 MiB of device
+// memory. docs/calibration.md is the manual.
+//
+// `progress` is optional. It is called often, on this thread, with a share that rises from 0 to 1. If it returns false,
+// the call ends with `ASHSIFT_ERROR_CANCELLED`.
+ashsift_status ashsift_gpu_calibrate(const ashsift_gpu *gpu,
+                                     ashsift_bool (*progress)(void *user, float share),
+                                     void *user,
+                                     ashsift_calibration *calibration);
+
+// Creates another handle to the same device, with the settings in a profile's text, whose `bytes` include no NUL. Create
+// graphs from the new one. Either can be destroyed first, and buffers and images work with both.
+//
+// A damaged profile gives `ASHSIFT_ERROR_INVALID`, and one for another device or driver `ASHSIFT_ERROR_OTHER_DEVICE`.
+ashsift_status ashsift_gpu_create_with_profile(const ashsift_gpu *gpu,
+                                               const char *profile,
+                                               size_t bytes,
+                                               ashsift_gpu **tuned);
 
 ashsift_status ashsift_buffer_create(const ashsift_gpu *gpu, const ashsift_buffer_info *info, ashsift_buffer **buffer);
 

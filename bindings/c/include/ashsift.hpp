@@ -218,6 +218,26 @@ public:
         check(ashsift_gpu_with_queue(get(), call, &use));
     }
 
+    struct Calibration {
+        std::string profile, gains;
+    };
+    // `progress(share)` says whether to go on. If it cancels, there is no result.
+    template <class F> std::optional<Calibration> calibrate(F progress) const {
+        auto call = [](void *user, float share) -> ashsift_bool {
+            bool goes_on = false;
+            return detail::returns([&] { goes_on = (*static_cast<F *>(user))(share); }) && goes_on;
+        };
+        auto made = detail::sized(ashsift_calibration{});
+        ashsift_status status = ashsift_gpu_calibrate(get(), call, &progress, &made);
+        if (status == ASHSIFT_ERROR_CANCELLED) return check(ASHSIFT_OK), std::nullopt;
+        return check(status), Calibration{made.profile, made.gains};
+    }
+    Gpu with_profile(const std::string &profile) const {
+        Gpu tuned;
+        tuned.create(ashsift_gpu_create_with_profile, get(), profile.data(), profile.size());
+        return tuned;
+    }
+
 private:
     Gpu() = default;
 };
@@ -359,6 +379,12 @@ public:
     using Includes = std::function<std::optional<std::string>(const char *name)>;
     void add(const ashsift_kernel &kernel, Includes includes) { add_including(kernel, std::move(includes)); }
     void add(const ashsift_workgroup_kernel &kernel, Includes includes) { add_including(kernel, std::move(includes)); }
+
+    // Keeps what `predicate` chooses, in place of flags.
+    void add(ashsift_compact compact, ashsift_kernel predicate) {
+        compact.predicate = &(predicate = detail::sized(predicate));
+        add(compact);
+    }
 
     // `body()` adds a round's work to this graph.
     template <class F> void add(ashsift_repeat repeat, F body) {

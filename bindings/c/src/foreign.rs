@@ -80,7 +80,7 @@ pub(crate) unsafe fn give_bytes(place: *mut c_void, bytes: usize, make: impl FnO
 }
 
 /// The `struct_size` that a struct starts with.
-unsafe fn struct_size<T>(pointer: *const T, name: &str) -> Result<usize> {
+pub(crate) unsafe fn struct_size<T>(pointer: *const T, name: &str) -> Result<usize> {
     let size = *object(pointer.cast::<usize>(), name)?;
     if !(16..=4096).contains(&size) || !size.is_multiple_of(8) {
         return Err(invalid(format!("the struct_size of {name:?} is {size}; set it to the struct's sizeof")));

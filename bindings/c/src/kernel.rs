@@ -7,7 +7,7 @@ use ashsift::{Kernel, Shape, WorkgroupKernel};
 
 use crate::foreign::{self, Build, User, counted, optional_text, text, unknown};
 use crate::graph::ashsift_graph;
-use crate::handles::{ashsift_image_view, ashsift_view};
+use crate::handles::{Handles, ashsift_image_view, ashsift_view};
 use crate::ops::add;
 use crate::status::{Result, ashsift_bool, ashsift_status, c_string, invalid};
 use crate::types::ashsift_type;
@@ -178,16 +178,18 @@ pub struct ashsift_kernel {
 /// The GLSL is compiled by `ashsift_program_create`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_add_kernel(graph: *mut ashsift_graph, info: *const ashsift_kernel) -> ashsift_status {
-    add(graph, info, |views, info| {
-        let kernel = Kernel::new("kernel", info.grid.get("grid")?, text(info.body, "body")?)
-            .given(views.optional_words(info.limit, "limit")?, Kernel::limited_by)
-            .when(info.constant_grid, Kernel::constant_grid);
-        Ok(with_arguments!(
-            Kernel, kernel, views, info,
-            [ASHSIFT_INPUT => input, ASHSIFT_OUTPUT => output, ASHSIFT_UPDATE => update],
-            [ASHSIFT_INPUT_FLAGS => input_flags, ASHSIFT_OUTPUT_FLAGS => output_flags]
-        ))
-    })
+    add(graph, info, |views, info| grid_kernel(views, info, "kernel"))
+}
+
+pub(crate) unsafe fn grid_kernel(views: &Handles, info: &ashsift_kernel, name: &str) -> Result<Kernel> {
+    let kernel = Kernel::new(name, info.grid.get("grid")?, text(info.body, "body")?)
+        .given(views.optional_words(info.limit, "limit")?, Kernel::limited_by)
+        .when(info.constant_grid, Kernel::constant_grid);
+    Ok(with_arguments!(
+        Kernel, kernel, views, info,
+        [ASHSIFT_INPUT => input, ASHSIFT_OUTPUT => output, ASHSIFT_UPDATE => update],
+        [ASHSIFT_INPUT_FLAGS => input_flags, ASHSIFT_OUTPUT_FLAGS => output_flags]
+    ))
 }
 
 /// GLSL that runs in workgroups of a size that you choose, with shared memory. It has no cell's own elements or flags.

@@ -31,6 +31,8 @@ pub mod gpu;
 
 pub mod borrowed;
 
+pub mod calibration;
+
 pub mod buffer;
 
 pub mod image;

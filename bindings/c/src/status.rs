@@ -38,6 +38,10 @@ pub const ASHSIFT_ERROR_TIMEOUT: ashsift_status = 10;
 pub const ASHSIFT_ERROR_VULKAN: ashsift_status = 11;
 /// A fault of ashsift's own. Please report it, and destroy the object that the call was changing.
 pub const ASHSIFT_ERROR_INTERNAL: ashsift_status = 12;
+/// A profile was made on another device or driver. Go on without it, or calibrate again.
+pub const ASHSIFT_ERROR_OTHER_DEVICE: ashsift_status = 13;
+/// Your callback asked to stop.
+pub const ASHSIFT_ERROR_CANCELLED: ashsift_status = 14;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -66,6 +70,8 @@ impl From<Error> for Failure {
             Error::DeviceLost => ASHSIFT_ERROR_DEVICE_LOST,
             Error::Timeout => ASHSIFT_ERROR_TIMEOUT,
             Error::Vulkan { .. } => ASHSIFT_ERROR_VULKAN,
+            Error::OtherDevice { .. } => ASHSIFT_ERROR_OTHER_DEVICE,
+            Error::Cancelled => ASHSIFT_ERROR_CANCELLED,
             _ => ASHSIFT_ERROR_INTERNAL,
         };
         Self { status, message: in_terms_of_c(error.to_string()) }

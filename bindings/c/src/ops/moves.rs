@@ -5,16 +5,18 @@ use std::ffi::c_char;
 use ashsift::{Compact, DrawIndexedIndirectCommand, DrawIndirectCommand, Expand, Gather, Partition, Scatter};
 
 use super::{add, ashsift_column, ashsift_combine, with_columns};
-use crate::foreign::Build;
+use crate::foreign::{Build, optional_text, sized};
 use crate::graph::ashsift_graph;
 use crate::handles::ashsift_view;
-use crate::status::{ashsift_bool, ashsift_status};
+use crate::kernel::{ashsift_kernel, grid_kernel};
+use crate::status::{ashsift_bool, ashsift_status, invalid};
 
 /// Keeps, in order, the elements whose flag is nonzero, and counts them.
 #[repr(C)]
 pub struct ashsift_compact {
     pub struct_size: usize,
     pub name: *const c_char,
+    /// Unless there is a `predicate`.
     pub flags: ashsift_view,
     /// With `indices`, both are optional.
     pub input: ashsift_view,
@@ -31,6 +33,8 @@ pub struct ashsift_compact {
     pub passed_count: ashsift_view,
     /// Allows outputs that are too short. They get what fits, and the count is clamped.
     pub bounded: ashsift_bool,
+    /// In place of `flags`: a kernel with a cell for each element, and a `bool keep` that starts as false.
+    pub predicate: *const ashsift_kernel,
 }
 
 #[unsafe(no_mangle)]
@@ -39,12 +43,31 @@ pub unsafe extern "C" fn ashsift_add_compact(
     info: *const ashsift_compact,
 ) -> ashsift_status {
     add(graph, info, |views, info| {
-        let (flags, count) = (views.flags(info.flags, "flags")?, views.words(info.count, "count")?);
+        let predicate = if info.predicate.is_null() {
+            None
+        } else if info.flags.id != 0 {
+            return Err(invalid("both \"flags\" and \"predicate\" are set, but only one can say what is kept"));
+        } else {
+            let kernel = sized(info.predicate, "predicate")?;
+            Some(grid_kernel(
+                views,
+                &kernel,
+                optional_text(kernel.name, "the predicate's name")?.unwrap_or("predicate"),
+            )?)
+        };
+        let (flags, count) = (|| views.flags(info.flags, "flags"), views.words(info.count, "count")?);
         let compact = match views.optional_words(info.indices, "indices")? {
-            Some(indices) if info.input.id | info.output.id == 0 => Compact::indices(flags, indices, count),
+            Some(indices) if info.input.id | info.output.id == 0 => match predicate {
+                Some(predicate) => Compact::filter_indices(predicate, indices, count),
+                None => Compact::indices(flags()?, indices, count),
+            },
             indices => {
                 let [input, output] = views.alike([info.input, info.output], ["input", "output"])?;
-                Compact::new(input, flags, output, count).given(indices, Compact::with_indices)
+                let compact = match predicate {
+                    Some(predicate) => Compact::filter(input, predicate, output, count),
+                    None => Compact::new(input, flags()?, output, count),
+                };
+                compact.given(indices, Compact::with_indices)
             }
         };
         Ok(with_columns(compact, views, (info.columns, info.column_count), Compact::with_column)?

@@ -23,7 +23,8 @@ endforeach()
 
 add_executable(tests
   harness.c host.c leaks.c affine.h blend.h
-  borrowed.c errors.c grouping.c images.c jobs.c kernels.c loops.c moves.c order.c spirv.c sums.c views.c wrapper.cpp)
+  borrowed.c calibration.c errors.c grouping.c images.c jobs.c kernels.c loops.c moves.c order.c spirv.c sums.c views.c
+  wrapper.cpp)
 target_compile_definitions(tests PRIVATE PACKAGE_VERSION="${ashsift_VERSION}")
 target_include_directories(tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tests PRIVATE ashsift::ashsift Threads::Threads Vulkan::Vulkan)

@@ -32,6 +32,28 @@ TEST(compact_keeps_elements_columns_and_indices) {
     HOLDS(indices, want_indices, kept);
 }
 
+TEST(compact_takes_a_predicate_in_place_of_flags) {
+    uint32_t values[LEN], want[LEN], want_indices[LEN], kept = 0;
+    fill_random(values, LEN, 1000);
+    for (uint32_t i = 0; i < LEN; i++) {
+        if (values[i] >= 300) continue;
+        want[kept] = values[i];
+        want_indices[kept++] = i;
+    }
+    ashsift_view in = INPUT(ASHSIFT_U32, values), out = words(LEN), indices = words(LEN);
+    ashsift_view count = words(1), index_count = words(1);
+    ashsift_argument arguments[] = {{.role = ASHSIFT_INPUT, .name = "value", .view = in}};
+    ashsift_kernel *is_low = INFO(kernel, .grid = {1, {LEN}}, .body = "keep = value < 300u;", ARGUMENTS(arguments));
+    REFUSED(TRY_ADD(compact, .predicate = is_low, .flags = in, .indices = indices, .count = count), "both \"flags\"");
+    ADD(compact, .predicate = is_low, .input = in, .output = out, .count = count);
+    ADD(compact, .predicate = is_low, .indices = indices, .count = index_count);
+    run();
+    HOLDS_WORDS(count, kept);
+    HOLDS(out, want, kept);
+    HOLDS_WORDS(index_count, kept);
+    HOLDS(indices, want_indices, kept);
+}
+
 TEST(a_bounded_compact_appends_what_fits) {
     ashsift_view indices = words(3), count = WORDS(1), passed = words(1);
     ADD(compact, .flags = WORDS(0, 1, 0, 1, 1, 1), .indices = indices, .count = count, .start = count,

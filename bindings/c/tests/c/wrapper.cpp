@@ -239,3 +239,30 @@ CPP_TEST(cpp_exceptions_come_out_of_includes_the_queue_and_the_allocator) {
     info.queue_family = handles.queue_family;
     REQUIRE(thrown_by<int>([&] { Buffer<float>(Gpu(info, &full), 1); }) == 3);
 }
+
+CPP_TEST(cpp_calibrates_cancels_and_filters_under_the_profile) {
+    REQUIRE(!device.calibrate([](float) { return false; }));
+    try {
+        device.calibrate([](float) -> bool { throw 7; });
+        REQUIRE(false);
+    } catch (int thrown) {
+        REQUIRE(thrown == 7);
+    }
+    Gpu tuned = device.with_profile(device.calibrate([](float) { return true; }).value().profile);
+
+    Graph own(tuned, "filter");
+    Import<uint32_t> indices = own.import<uint32_t>("indices", 5), count = own.import<uint32_t>("count", 1);
+    ashsift_compact compact{};
+    compact.indices = indices;
+    compact.count = count;
+    ashsift_kernel is_odd{};
+    is_odd.grid = {1, {5}};
+    is_odd.body = "keep = index % 2u == 1u;";
+    own.add(compact, is_odd);
+    Buffer<uint32_t> kept(device, 5), counted(device, 1);
+    Job work{Program(tuned, own)};
+    work.bind(indices, kept);
+    work.bind(count, counted);
+    work.run();
+    REQUIRE(kept.read() == (Words{1, 3, 0, 0, 0}) && counted.read() == Words{2});
+}
