@@ -38,7 +38,12 @@ pub(super) const STAGES: [&[Trial]; 3] = [
         trial(&["top_k.groups"], &[TopK]),
         trial(&["flags.one_pass_tiles"], &[Compact, FlagOffsets]),
     ],
-    &[trial(&["sort.count_groups"], &[Sort, SortPairs]), trial(&["limited.direct_groups"], &[Limited])],
+    &[
+        // Once more, since the best number depends on the tiles.
+        trial(&["sort.groups"], &[Sort, SortPairs, SortWidePairs]),
+        trial(&["sort.count_groups"], &[Sort, SortPairs]),
+        trial(&["limited.direct_groups"], &[Limited]),
+    ],
 ];
 
 /// Values for some settings.
@@ -79,10 +84,11 @@ mod tests {
     use crate::tuning::{DeviceKind, PROFILE_SETTINGS};
 
     #[test]
-    fn each_setting_has_one_trial() {
+    fn the_trials_name_every_setting_and_nothing_else() {
         let mut tried: Vec<_> = STAGES.into_iter().flatten().flat_map(|trial| trial.settings).copied().collect();
         let mut known: Vec<_> = PROFILE_SETTINGS.iter().map(|setting| setting.name).collect();
         tried.sort_unstable();
+        tried.dedup();
         known.sort_unstable();
         assert_eq!(tried, known);
     }
