@@ -21,13 +21,13 @@ impl Gpu {
     /// Measures which settings are fastest on this device, starting from those that this handle has. Store the
     /// [`profile`](Calibration::profile), and lend it to [`with_profile`](Self::with_profile).
     ///
-    /// It takes some seconds, in short submissions, and up to 512 MiB of device memory. Other work on the device disturbs
-    /// it. `progress` is called often, on this thread, with a share that rises from 0 to 1, and cancels by breaking.
-    /// `docs/calibration.md` has an example.
+    /// It takes some seconds, in short submissions, and up to 512 MiB of device memory. Other work on the device
+    /// disturbs it. `progress` is called often, on this thread, with a share that rises from 0 to 1, and cancels by
+    /// breaking. `docs/calibration.md` has an example.
     ///
     /// # Errors
-    /// [`Error::Cancelled`](crate::Error::Cancelled), or if the `Gpu` has no queue, its queue family has no timestamps, or
-    /// memory runs out.
+    /// [`Error::Cancelled`](crate::Error::Cancelled), or if the `Gpu` has no queue, its queue family has no timestamps,
+    /// or memory runs out.
     pub fn calibrate(&self, mut progress: impl FnMut(f32) -> ControlFlow<()>) -> Result<Calibration> {
         let (start, cuts_loops) = (self.capabilities().tuning, self.cuts_loops());
         let applying = |stage: &'static [Trial]| stage.iter().filter(|own| own.applies(&start, cuts_loops)).collect();

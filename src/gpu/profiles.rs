@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::tuning::{Profile, Tuning};
 
 impl Gpu {
-    /// Another handle to the same device, with the settings that [`calibrate`](Self::calibrate) found. Build graphs for the
-    /// new handle's capabilities.
+    /// Another handle to the same device, with the settings that [`calibrate`](Self::calibrate) found. Build graphs for
+    /// the new handle's capabilities.
     ///
     /// # Errors
     /// [`Error::OtherDevice`](crate::Error::OtherDevice) if the profile was made on another device or driver.

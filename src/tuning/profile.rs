@@ -16,8 +16,9 @@ const IDENTITY: [&str; 4] = ["vendor", "device", "driver", "driver_version"];
 
 /// The settings that [`Gpu::calibrate`](crate::Gpu::calibrate) found fastest on one device and driver.
 ///
-/// Store it with `to_string`, read it with `parse`, and lend it to [`Gpu::with_profile`](crate::Gpu::with_profile). Later
-/// releases read it too. It changes only speed, and the rounding of float sums. `docs/calibration.md` has the format.
+/// Store it with `to_string`, read it with `parse`, and lend it to [`Gpu::with_profile`](crate::Gpu::with_profile).
+/// Later releases read it too. It changes only speed, and the rounding of float sums. `docs/calibration.md` has the
+/// format.
 ///
 /// ```
 /// let text = "ashsift profile 1\nvendor = 0x10de\ndevice = 0x2330\ndriver = 0x4\ndriver_version = 0x1\nend\n";

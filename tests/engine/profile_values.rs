@@ -16,9 +16,9 @@ const ROWS: [(&str, DeviceKind, &[&str], usize); 17] = [
     ("copy.words chunks.tiles", Other, &["fill and copy"], 70_001),
     ("chunks.tiles scan.backwards scan.flat_tiles", Tiny, &["Scan of u32 sums"], 300_007),
     ("limited.direct_groups", Tiny, &[LIMITED], 200_003),
-    ("scan.threads", Other, &["Scan of u32 sums"], 200_003),
+    ("scan.threads", Other, &["Scan of u32 sums"], 600_011),
     ("compact.threads", Tiny, &["Compact"], 70_001),
-    ("flags.one_pass_tiles", Other, &["FlagOffsets"], 1_100_003),
+    ("flags.one_pass_tiles", Other, &["FlagOffsets"], 2_200_003),
     ("reduce.groups reduce.one_pass_tiles", Other, &["Reduce of u32 sums"], 8_400_007),
     ("sort.chained sort.groups sort.count_groups sort.keys", Other, &["Sort of u32"], 550_007),
     ("sort.pairs", Other, &["Sort of f32"], 70_001),
@@ -42,12 +42,26 @@ fn limited_scan(setup: &mut Setup) -> Result<()> {
 }
 
 #[test]
-fn every_value_gives_right_results() {
+fn every_setting_has_a_row() {
     for setting in PROFILE_SETTINGS {
         assert!(ROWS.iter().any(|row| row.0.split(' ').any(|name| name == setting.name)), "{}", setting.name);
     }
+}
+
+#[test]
+fn every_value_for_sorting_gives_right_results() {
+    check_rows(|names| names.contains("sort") || names.contains("top_k"));
+}
+
+#[test]
+fn every_other_value_gives_right_results() {
+    check_rows(|names| !names.contains("sort") && !names.contains("top_k"));
+}
+
+/// Compiling takes most of the time, so two tests share it.
+fn check_rows(is_wanted: fn(&str) -> bool) {
     with_gpu(|gpu| {
-        for (names, kind, cases, len) in ROWS {
+        for (names, kind, cases, len) in ROWS.into_iter().filter(|row| is_wanted(row.0)) {
             let settings = || PROFILE_SETTINGS.iter().filter(|own| names.split(' ').any(|name| name == own.name));
             let cut = if names.contains("chunks") { Cut::of_lengths(&[len / 3, len - len / 3]) } else { Cut::WHOLE };
             for nth in 0..settings().map(|own| own.values.len()).max().unwrap() {

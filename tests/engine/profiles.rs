@@ -9,9 +9,9 @@ use crate::support::{assert_refused, lowered, with_gpu};
 const SAMPLE: &str = include_str!("h100.profile");
 
 /// All that version 1 can say. Every release must read that too.
-const VERSION_1: &str = "copy.words 8 16; chunks.tiles 1 2; limited.direct_groups 256 512 2048; scan.threads 128 256 512; \
-    scan.backwards 0 1; scan.flat_tiles 1024 8192; flags.one_pass_tiles 256 1024; compact.threads 64 128 256; \
-    reduce.groups 256 512; reduce.one_pass_tiles 1024 8192; sort.chained 0 1; sort.groups 32 64 132 264; \
+const VERSION_1: &str = "copy.words 8 16; chunks.tiles 1 2; limited.direct_groups 256 512 2048; scan.threads 256 512; \
+    scan.backwards 0 1; scan.flat_tiles 1024 8192; flags.one_pass_tiles 256 512 1024; compact.threads 64 128 256; \
+    reduce.groups 256 512; reduce.one_pass_tiles 1024 2048 4096 8192; sort.chained 0 1; sort.groups 32 64 132 264; \
     sort.count_groups 256 264; sort.keys 15 19; sort.pairs 13 17; sort.wide_keys 9 11; sort.short_threads 256 512; \
     top_k.groups 256 512; histogram.threads 256 512; histogram.groups 128 264 512; runs.flat_tiles 512 1024; \
     partition.threads 64 128; partition.flat_tiles 256 512; expand.threads 256 1024; cpu.copy_words 256 1024; \

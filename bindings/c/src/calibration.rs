@@ -25,8 +25,8 @@ thread_local! {
 /// Measures which settings are fastest on this device. It needs a queue, some seconds, and up to 512 MiB of device
 /// memory. docs/calibration.md is the manual.
 ///
-/// `progress` is optional. It is called often, on this thread, with a share that rises from 0 to 1. If it returns false,
-/// the call ends with `ASHSIFT_ERROR_CANCELLED`.
+/// `progress` is optional. It is called often, on this thread, with a share that rises from 0 to 1. If it returns
+/// false, the call ends with `ASHSIFT_ERROR_CANCELLED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashsift_gpu_calibrate(
     gpu: *const ashsift_gpu,
@@ -48,8 +48,8 @@ pub unsafe extern "C" fn ashsift_gpu_calibrate(
     })
 }
 
-/// Creates another handle to the same device, with the settings in a profile's text, whose `bytes` include no NUL. Create
-/// graphs from the new one. Either can be destroyed first, and buffers and images work with both.
+/// Creates another handle to the same device, with the settings in a profile's text, whose `bytes` include no NUL.
+/// Create graphs from the new one. Either can be destroyed first, and buffers and images work with both.
 ///
 /// A damaged profile gives `ASHSIFT_ERROR_INVALID`, and one for another device or driver `ASHSIFT_ERROR_OTHER_DEVICE`.
 #[unsafe(no_mangle)]
