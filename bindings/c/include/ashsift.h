@@ -1080,15 +1080,15 @@ ashsift_status ashsift_gpu_create(const ashsift_device_info *info, ashsift_gpu *
 // Measures which settings are fastest on this device. It needs a queue, some seconds, and up to 512 MiB of device
 // memory. docs/calibration.md is the manual.
 //
-// `progress` is optional. It is called often, on this thread, with a share that rises from 0 to 1. If it returns false,
-// the call ends with `ASHSIFT_ERROR_CANCELLED`.
+// `progress` is optional. It is called often, on this thread, with a share that rises from 0 to 1. If it returns
+// false, the call ends with `ASHSIFT_ERROR_CANCELLED`.
 ashsift_status ashsift_gpu_calibrate(const ashsift_gpu *gpu,
                                      ashsift_bool (*progress)(void *user, float share),
                                      void *user,
                                      ashsift_calibration *calibration);
 
-// Creates another handle to the same device, with the settings in a profile's text, whose `bytes` include no NUL. Create
-// graphs from the new one. Either can be destroyed first, and buffers and images work with both.
+// Creates another handle to the same device, with the settings in a profile's text, whose `bytes` include no NUL.
+// Create graphs from the new one. Either can be destroyed first, and buffers and images work with both.
 //
 // A damaged profile gives `ASHSIFT_ERROR_INVALID`, and one for another device or driver `ASHSIFT_ERROR_OTHER_DEVICE`.
 ashsift_status ashsift_gpu_create_with_profile(const ashsift_gpu *gpu,
