@@ -21,6 +21,7 @@ mod calls;
 mod composed;
 mod construct;
 mod describe;
+mod display;
 mod element;
 mod evaluate;
 mod format;

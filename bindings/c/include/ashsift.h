@@ -343,10 +343,12 @@ typedef struct {
     ashsift_view output;
 } ashsift_column;
 
-// A length, or two or three sides: `{1, {n}}`, `{2, {width, height}}`.
+// A length, or two or three sides: `{n}`, `{width, height}`, `{width, height, depth}`. Zeros at the end are sides that
+// you left out, so where a side may be 0, end with a depth: `{n, 1, 1}`.
 typedef struct {
-    uint32_t dimensions;
-    size_t sides[3];
+    size_t width;
+    size_t height;
+    size_t depth;
 } ashsift_shape;
 
 // What a shader does with a view or an image: one of the constants from `ASHSIFT_INPUT` on. docs/kernels.md has the GLSL
@@ -854,7 +856,7 @@ typedef struct {
 
 #define ASHSIFT_FEATURE_SCALAR_LAYOUT 1024
 
-// `VK_KHR_shader_float_controls`, or Vulkan 1.2. State it wherever you have it, and above all on Metal.
+// `VK_KHR_shader_float_controls`, which matters most on Metal. From Vulkan 1.2 on, it need not be stated.
 #define ASHSIFT_FEATURE_FLOAT_CONTROLS 2048
 
 #define ASHSIFT_FEATURE_IMAGE_READ_WITHOUT_FORMAT 4096

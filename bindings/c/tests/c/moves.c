@@ -43,7 +43,7 @@ TEST(compact_takes_a_predicate_in_place_of_flags) {
     ashsift_view in = INPUT(ASHSIFT_U32, values), out = words(LEN), indices = words(LEN);
     ashsift_view count = words(1), index_count = words(1);
     ashsift_argument arguments[] = {{.role = ASHSIFT_INPUT, .name = "value", .view = in}};
-    ashsift_kernel *is_low = INFO(kernel, .grid = {1, {LEN}}, .body = "keep = value < 300u;", ARGUMENTS(arguments));
+    ashsift_kernel *is_low = INFO(kernel, .grid = {LEN}, .body = "keep = value < 300u;", ARGUMENTS(arguments));
     REFUSED(TRY_ADD(compact, .predicate = is_low, .flags = in, .indices = indices, .count = count), "both \"flags\"");
     ADD(compact, .predicate = is_low, .input = in, .output = out, .count = count);
     ADD(compact, .predicate = is_low, .indices = indices, .count = index_count);
