@@ -79,7 +79,7 @@ impl Graph {
         for dispatch in dispatches.extract_if(.., crosses).collect::<Vec<_>>() {
             self.add_across_seams(name, shader.clone(), dispatch)?;
         }
-        let shader = self.share(shader);
+        let shader = self.share(name, shader);
         if dispatches.is_empty() || self.is_rehearsing {
             return Ok(());
         }
@@ -156,13 +156,13 @@ impl Graph {
         build(self, chosen)
     }
 
-    fn share(&mut self, shader: Shader) -> Arc<Shader> {
+    fn share(&mut self, name: &str, shader: Shader) -> Arc<Shader> {
         if let Some(known) = self.known_shaders.get(&shader) {
             return known.clone();
         }
         let shader = Arc::new(shader);
         self.known_shaders.insert(shader.clone());
-        self.shaders.push((self.open.join("/"), shader.clone()));
+        self.shaders.push((self.path(name), shader.clone()));
         shader
     }
 }

@@ -107,7 +107,9 @@ impl Source<'_> {
         let (tuning, views) = (graph.tuning(), [self.views, &[self.flags]].concat());
         let bits = || Bits::counted(self.flags, self.counting);
 
-        let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, tuning.mask.board_tiles);
+        // On a board, each consumer reads the flags themselves.
+        let most_tiles = tuning.mask.board_tiles / self.views.len().max(1) as u32;
+        let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, most_tiles);
         let is_small = direct.try_with(graph, &views, self.extent, |graph, direct, tiling| {
             consume(graph, &Mask { tiling, shape: direct.shape, bits: bits(), counts: Counts::Direct(direct) })
         })?;

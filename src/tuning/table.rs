@@ -50,7 +50,7 @@ table! {
         /// Whether a counter numbers the workgroups as they start. Going by their ids saves a trip to
         /// memory, but they stand in for each other all the time unless they start in order.
         tickets: bool = [true, false, false, true, true],
-        /// Threads in a workgroup of a scan or a mask, where as many of their tiles are enough.
+        /// Threads in a workgroup of a scan or a mask, at the lengths where fewer than their own are faster.
         few_threads: u32 = [128, 128, 128, 8, 8],
         /// How often a workgroup looks for a post before it stands in for the one that owes it.
         polls: u32 = [64, 1024, 1024, 4, 4],

@@ -24,7 +24,7 @@ impl Direct {
         Self { shape: tuning.tile_shape(threads, thread_elements), most_tiles, tuning }
     }
 
-    /// Runs `build` if the input is small enough, and says so. It has fewer threads if their tiles make one span.
+    /// Runs `build` if the input is small enough, and says so.
     pub fn try_with(
         self,
         graph: &mut Graph,
@@ -32,12 +32,14 @@ impl Direct {
         extent: Extent,
         build: impl Fn(&mut Graph, &Self, Tiling) -> Result<()>,
     ) -> Result<bool> {
-        let few = self.tuning.board.few_threads;
-        let small = Self::new(self.tuning, few, self.shape.len / self.shape.threads, few.min(self.most_tiles));
-        let ways = (few < self.shape.threads && self.most_tiles > 1 && !self.tuning.is_serial()).then_some(small);
-        ways.into_iter().chain([self]).try_fold(false, |is_done, way| {
+        let (few, TileShape { threads, len, .. }) = (self.tuning.board.few_threads, self.shape);
+        let small = Self::new(self.tuning, few, len / threads, self.most_tiles.saturating_mul(threads / few));
+        let has_small = few < threads && self.most_tiles > 1 && !self.tuning.is_serial();
+        has_small.then_some(small).into_iter().chain([self]).try_fold(false, |is_done, way| {
             let tiling = Tiling::new(graph, views, extent, way.shape.len)?;
-            let takes = !is_done && tiling.fits(way.most_tiles);
+            // Small workgroups are faster, unless large ones would save a wait for a span, and all run at once.
+            let yields = way.shape.threads < threads && tiling.tiles() > few && extent.len.div_ceil(len) <= 2 * threads;
+            let takes = !is_done && !yields && tiling.fits(way.most_tiles);
             graph.when(takes, |graph| build(graph, &way, tiling)).map(|_| is_done || takes)
         })
     }

@@ -9,7 +9,7 @@ use crate::table::shader;
 use crate::table::step::{Pass, Work};
 
 /// For each thread. More would take longer to compile than they save in hundreds of runs.
-const ROWS_OF_EVALUATION: u32 = 4;
+const ROWS_OF_EVALUATION: u32 = 2;
 
 impl Lowering<'_> {
     /// For each step, those that have it as an operand.
@@ -52,7 +52,7 @@ impl Lowering<'_> {
         let is_taken = selection.takes(self.graph, &self.views_of(&generated).iter().collect::<Vec<_>>(), extent)?;
         Graph::when_in(self, is_taken, |lowering| lowering.add_generated(generated, extent, Some((selection, count))))?;
 
-        // Only past a hundred million rows does an evaluation need the other way's pipelines.
+        // Only past tens of millions of rows does an evaluation need the other way's pipelines.
         if !is_taken || matches!(self.purpose, Purpose::Graph) {
             Graph::when_in(self, !is_taken, |lowering| {
                 lowering.add_kernels(&Group { steps: members, outputs: own })?;
