@@ -4,14 +4,11 @@ use super::argument::{Argument, Mode, Role};
 use super::grid::Kernel;
 use super::passes::Checked;
 use super::selection::Selection;
-use super::selection_frame::{Moved, Selecting, Taken};
+use super::selection_frame::{KEEP, Moved, Selecting, Taken};
 use super::text;
 use crate::abi::FLOOR_BINDINGS;
 use crate::error::{Error, Result};
 use crate::graph::{Arguments, Clearing, Elements, Extent, Flags, Graph, REACHED, Range, View};
-
-/// The variable that the body sets.
-pub(super) const KEEP: &str = "keep";
 
 /// A predicate whose own arguments have been checked.
 pub(crate) struct Predicate {

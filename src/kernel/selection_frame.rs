@@ -7,6 +7,9 @@ use super::shape::Sides;
 use super::source::{Source, Text};
 use crate::graph::{Access, Elements, Extent, Range};
 
+/// The variable that a predicate sets.
+pub(super) const KEEP: &str = "keep";
+
 /// What such a kernel writes.
 pub(super) struct Selecting {
     pub selection: Selection,
