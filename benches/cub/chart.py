@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ratios import RIVALS, Times, load
 
-OPERATIONS = ["flag_offsets", "scan", "scan_segmented", "compact_50", "reduce", "table_filter"]
+OPERATIONS = ["flag_offsets", "scan", "scan_segmented", "compact_50", "table_filter", "reduce", "histogram", "run_lengths", "partition"]
 COLUMNS = 3
 # A panel's plot, and the room to its left and above it, in pixels.
 WIDTH, HEIGHT, LEFT, ABOVE = 250, 170, 50, 62

@@ -39,6 +39,11 @@ def load(path: str) -> Times:
     return {(row["op"], row["n"]): row["median_us"] for row in rows}
 
 
+def cell(ours: float, cub: float | None) -> str:
+    """Empty at a size that CUB's side leaves out."""
+    return "" if cub is None else f"**{cub / ours:.2f}** ({ours:.{int(ours < 100)}f}, {cub:.{int(cub < 100)}f})"
+
+
 def table(ours: Times, cub: Times) -> str:
     sizes = sorted({n for _, n in ours} & {n for _, n in cub}, reverse=True)
     lines = [
@@ -47,7 +52,7 @@ def table(ours: Times, cub: Times) -> str:
     ]
     for op, (rival, title) in RIVALS.items():
         if all((op, n) in ours for n in sizes):
-            cells = (f"**{cub[rival, n] / ours[op, n]:.2f}** ({ours[op, n]:.1f}, {cub[rival, n]:.1f})" for n in sizes)
+            cells = (cell(ours[op, n], cub.get((rival, n))) for n in sizes)
             lines.append(f"| `{op}` (`{title}`) | " + " | ".join(cells) + " |")
     return "\n".join(lines)
 

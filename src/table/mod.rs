@@ -41,7 +41,7 @@ mod stored;
 mod vector;
 mod write;
 
-pub use self::composed::Groups;
+pub use self::composed::groups::Groups;
 pub use self::construct::Source;
 pub use self::element::ElementType;
 pub use self::format::{Format, Row};

@@ -3,7 +3,7 @@
 
 mod bins;
 mod elements;
-mod groups;
+pub(super) mod groups;
 mod over;
 mod rows;
 mod sorting;
@@ -11,7 +11,6 @@ mod statistics;
 
 use std::sync::Arc;
 
-pub use self::groups::Groups;
 use super::calls::Call;
 use super::calls::formula::{Cost, Glsl};
 use super::calls::inner::Inner;

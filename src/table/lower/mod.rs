@@ -9,14 +9,13 @@ mod filters;
 mod inner;
 mod kernel;
 pub(super) mod memory;
-mod roots;
+pub(super) mod roots;
 mod schedule;
 mod sorts;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(super) use self::roots::Target;
 use super::node::Node;
 use super::shape::{Limit, Rows, Shape};
 use super::step::{Pass, Step, Work};
