@@ -33,7 +33,9 @@ impl Direct {
         build: impl Fn(&mut Graph, &Self, Tiling) -> Result<()>,
     ) -> Result<bool> {
         let (few, TileShape { threads, len, .. }) = (self.tuning.board.few_threads, self.shape);
-        let small = Self::new(self.tuning, few, len / threads, self.most_tiles.saturating_mul(threads / few));
+        // With many spans, each poll takes too long.
+        let most = self.most_tiles.saturating_mul(threads / few).min(few * few / 4);
+        let small = Self::new(self.tuning, few, len / threads, most);
         let has_small = few < threads && self.most_tiles > 1 && !self.tuning.is_serial();
         has_small.then_some(small).into_iter().chain([self]).try_fold(false, |is_done, way| {
             let tiling = Tiling::new(graph, views, extent, way.shape.len)?;
