@@ -86,6 +86,6 @@ fn workgroups_that_stand_in_for_others_give_the_same_results() {
 fn an_indirect_dispatch_gets_a_board_of_zeros() {
     with_gpu(|gpu| {
         let plan = run_with_changing_counts(&with_board(gpu, "pieces.indirect_groups=2"));
-        assert!(plan.contains("indirect") && plan.contains(" 1 barrier"), "{plan}");
+        assert!(plan.contains("clear/fill") && plan.matches("/board: ").count() == 5, "{plan}");
     });
 }
