@@ -126,6 +126,7 @@ fn read_header(source: &mut impl BufRead) -> Result<Header> {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
         let words: Vec<_> = line.trim_start_matches('\u{feff}').split_whitespace().collect();
+        ensure!(!line.trim_end().starts_with("ply\r"), "its lines end in CR alone; save it with LF or CRLF");
         ensure!(!text.is_empty() || words == ["ply"], "it is no PLY file: it does not start with the line \"ply\"");
         if !matches!(words[..], [] | ["comment" | "obj_info", ..]) {
             text += &(words.join(" ") + "\n");
@@ -216,6 +217,7 @@ mod tests {
         let (both, binary) = ("property float x\nproperty float y", "binary_little_endian");
         for (result, part) in [
             (parse(&[b"\x89PNG\r\n"]), "no PLY file"),
+            (parse(&[b"ply\rformat ascii 1.0\r"]), "CR alone"),
             (parse(&[b"ply\nformat ascii 1.0\nelement ver"]), "end_header"),
             (with(binary, "1\nproperty float x", &[0; 4]), "no property \"y\""),
             (with(binary, "1\nproperty float x\nproperty uchar y", &[0; 5]), "float or a double"),
