@@ -256,7 +256,7 @@ CPP_TEST(cpp_calibrates_cancels_and_filters_under_the_profile) {
     compact.indices = indices;
     compact.count = count;
     ashsift_kernel is_odd{};
-    is_odd.grid = {5};
+    is_odd.grid = {5, 1, 1};
     is_odd.body = "keep = index % 2u == 1u;";
     own.add(compact, is_odd);
     Buffer<uint32_t> kept(device, 5), counted(device, 1);
