@@ -100,7 +100,7 @@ fn indices_need_no_input() {
 fn several_columns_share_one_pass_over_the_flags() {
     with_gpu(|gpu| {
         // Too many for one dispatch, in which each column would count the flags itself.
-        let len = 2_000_000;
+        let len = 2_200_000;
         let (flags, ids, points) = (random_flags(1, len, 0.3), elements::<u32>(2, len), elements::<[u32; 3]>(3, len));
         let mut rig = Rig::new(gpu);
         let whole = &Cut::WHOLE;

@@ -31,9 +31,11 @@ pub fn top_k<K: Key>(setup: &mut Setup) -> Result<()> {
 
 pub fn histogram(setup: &mut Setup) -> Result<()> {
     let (values, edges) = (setup.random(|word| word as f32 / 4e9), cpu::even_edges(0.1, 1.0, 100));
-    let counts = setup.result("counts", &cpu::histogram(&values, 100, |value| cpu::bin_among(&edges, value)));
-    let histogram = Histogram::even(setup.input("values", &values), 0.1, 1.0, counts);
-    setup.rig.graph.add(histogram)
+    let want = cpu::histogram(&values, 100, |value| cpu::bin_among(&edges, value));
+    let (input, counts) = (setup.input("values", &values), ["even", "by edges"].map(|name| setup.result(name, &want)));
+    let edges = setup.rig.graph.constant("edges", &edges)?;
+    setup.rig.graph.add(Histogram::even(&input, 0.1, 1.0, &counts[0]))?;
+    setup.rig.graph.add(Histogram::with_edges(input, edges, &counts[1]))
 }
 
 pub fn reduce_by_key<K: Key>(setup: &mut Setup) -> Result<()> {
