@@ -71,9 +71,7 @@ impl Graph {
     pub(crate) fn add_single<V: Variant<Call: Copy>>(&mut self, name: &str, variant: V, call: V::Call) -> Result<()> {
         Tiling::new(self, &[], Extent::ONE, 1)?.add_pass(self, name, (variant, Spread::EVEN), |_| call)
     }
-}
 
-impl Graph {
     /// So many `words` for the workgroups of `tiling`, which is one piece, to post on. `None` if there is one workgroup.
     pub(crate) fn board(&mut self, tiling: &Tiling, words: u64) -> Result<Option<Range>> {
         // What lasts needs every workgroup in every run, and an indirect dispatch leaves some out.

@@ -37,14 +37,6 @@ impl Variant for Shader {
     }
 }
 
-struct Borrowed<'a>(&'a mut Graph);
-
-impl AsMut<Graph> for Borrowed<'_> {
-    fn as_mut(&mut self) -> &mut Graph {
-        self.0
-    }
-}
-
 impl Graph {
     /// Adds a pass to the open operation. The calls' writes must be disjoint or atomic.
     pub(crate) fn add_pass<V: Variant>(
@@ -120,23 +112,24 @@ impl Graph {
     /// leaves only its shaders. Whatever depends on a length goes through here, so that the same
     /// graph at another size finds all its pipelines in the cache.
     pub(crate) fn when<R>(&mut self, condition: bool, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<Option<R>> {
-        Self::when_in(&mut Borrowed(self), condition, |graph| build(graph.0))
+        Self::when_in(self, |graph| graph, condition, build)
     }
 
     /// The same for what holds a graph.
-    pub(crate) fn when_in<O: AsMut<Self>, R>(
+    pub(crate) fn when_in<O, R>(
         owner: &mut O,
+        graph_of: fn(&mut O) -> &mut Self,
         condition: bool,
         build: impl FnOnce(&mut O) -> Result<R>,
     ) -> Result<Option<R>> {
         if condition {
             return build(owner).map(Some);
         }
-        let graph = owner.as_mut();
+        let graph = graph_of(owner);
         let (resources, events) = (graph.resources.len(), graph.events.len());
         let was_rehearsing = std::mem::replace(&mut graph.is_rehearsing, true);
         let rehearsed = build(owner);
-        let graph = owner.as_mut();
+        let graph = graph_of(owner);
         graph.is_rehearsing = was_rehearsing;
         graph.resources.truncate(resources);
         graph.events.truncate(events);

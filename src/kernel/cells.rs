@@ -104,8 +104,12 @@ pub(super) fn add(source: &mut Source, id: usize, argument: &Argument, mode: Mod
     }
 }
 
+pub(super) fn for_each_slot(statements: &str) -> String {
+    format!("[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ {statements} }}")
+}
+
 fn for_each_row(load: String) -> String {
-    format!("[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ uint $at = {PLACE}; {load} }}")
+    for_each_slot(&format!("uint $at = {PLACE}; {load}"))
 }
 
 /// Threads that each store part of a wide element would write every cache sector several times,

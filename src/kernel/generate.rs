@@ -167,12 +167,9 @@ pub(super) fn source(
 
 impl Source {
     fn find_tile(&mut self, count: &str, grid: Sides, extent: Extent, constant_grid: bool) {
-        let interface = &mut self.interface;
         let [first, len] = ["$push.$first", "$push.$len"];
-        // It is 2 if the count is the grid's width as well.
-        let limited = extent.limit.map_or(0, |_| 1 + u32::from(grid.is_line));
-        let [tile, limited] = [self.tile.cells, limited].map(|value| interface.size(Size::Fixed(value)));
-        let step = interface.sizes(grid.unflatten(self.tile.threads));
+        let (tile, limited) = (self.interface.size(Size::Fixed(self.tile.cells)), self.how_limited(grid, extent));
+        let step = self.interface.sizes(grid.unflatten(self.tile.threads));
         let sides = self.grid_size(grid, constant_grid);
         self.text.prologue += &format!(
             "    uint $count = 0xffffffffu;

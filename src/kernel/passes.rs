@@ -68,90 +68,88 @@ impl Checked {
 
     /// With `selecting`, it is a predicate that also moves what it keeps.
     pub fn add(&self, graph: &mut Graph, selecting: Option<&Selecting>) -> Result<()> {
-        add(self, graph, selecting)
-    }
-}
-
-fn add(checked: &Checked, graph: &mut Graph, selecting: Option<&Selecting>) -> Result<()> {
-    let (&Checked { ref kernel, limit, grid, groups, .. }, capabilities) = (checked, graph.capabilities());
-    let mut arguments = checked.arguments.clone();
-    let mut copies_back = Vec::new();
-    for argument in &mut arguments {
-        copies_back.extend(make_bindable(graph, argument, limit)?);
-    }
-
-    let alarms = Alarms::of(kernel, &capabilities);
-    let (kernel, log) = &debug_calls::rewritten(kernel, graph.is_debug)?;
-    let cells = groups.map_or(grid, |own| own.threads());
-    let status = (alarms.any() || !log.is_empty()).then(|| add_status(graph, log, cells)).transpose()?;
-    let is_in_rows =
-        kernel.images.is_empty() || limit.is_some() || arguments.iter().any(|own| matches!(own.role, Role::Cell(_)));
-    // Each cell must get the whole of a thread's budget for loops.
-    let most_rows = if alarms.loops {
-        1
-    } else if is_in_rows {
-        MAX_ROWS
-    } else if capabilities.tuning().grid.unrolled {
-        PATCH_ROWS
-    } else {
-        1
-    };
-    let tile = Tile::new(&capabilities, &arguments, grid.cells, most_rows);
-    let (frame, tile, len) = match (groups, selecting) {
-        (_, Some(own)) => {
-            (Frame::Selection(grid, own), Tile::of_selection(own.selection, grid.cells, tile), grid.cells)
+        let (&Self { ref kernel, limit, grid, groups, .. }, capabilities) = (self, graph.capabilities());
+        let mut arguments = self.arguments.clone();
+        let mut copies_back = Vec::new();
+        for argument in &mut arguments {
+            copies_back.extend(make_bindable(graph, argument, limit)?);
         }
-        (Some(groups), _) => (
-            Frame::Groups(groups),
-            Tile::of_group(&capabilities, groups.size.cells, groups.unit),
-            grid.cells * groups.unit,
-        ),
-        _ if is_in_rows => (Frame::Cells(grid), tile, grid.cells),
-        _ => {
-            let patches = Patches::new(grid, tile);
-            (Frame::Patches(patches), Tile { cells: 1, ..tile }, patches.len())
-        }
-    };
-    let extent = Extent { len, limit };
-    let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, (alarms, log, alarm));
-    let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
-    let in_place_of_count = status.filter(|_| !interface.fits());
-    if let Some(status) = in_place_of_count {
-        (source, _, interface) = generate(Alarm::InPlaceOfCount);
-        let spare = Elements::of(status.words(STATUS_WORDS as u32 - 1, 1), 4);
-        extent.limit.map_or(Ok(()), |count| copy(graph, &Elements::of(count, 4), &spare))?;
-    }
-    let review = Review {
-        arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
-        images: kernel.images.clone(),
-        threads: groups.map(|own| own.size.cells),
-        selects: selecting.is_some(),
-        texts: kernel.texts().into_iter().map(|(what, own)| (what.to_owned(), own.to_owned())).collect(),
-    };
-    let shader =
-        interface.shader(Glsl::kernel(source, files, move |source, compiled| review.finish(source, compiled)))?;
-    shader.check_images(&capabilities)?;
-    let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)) && frame.binds(argument));
-    let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
-    let board = selecting.map_or(Ok(None), |own| own.selection.board(graph, &tiling))?;
-    let spilled = interface.spill(graph, &tiling.pieces)?;
-    let writes_elsewhere = kernel.writes_elsewhere() || log.has_calls();
-    let has_effect =
-        grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
-    // A selection of nothing still has a count.
-    let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect || selecting.is_some());
-    let launches = launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
-    let first_node = graph.nodes.len();
-    graph.add_pass(
-        if groups.is_some() { "groups" } else { "cells" },
-        shader,
-        launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref(), board))),
-    )?;
-    if let Some(node) = graph.nodes[first_node..].last_mut() {
-        node.grid = Some(cells.sides);
-    }
 
-    copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
+        let alarms = Alarms::of(kernel, &capabilities);
+        let (kernel, log) = &debug_calls::rewritten(kernel, graph.is_debug)?;
+        let cells = groups.map_or(grid, |own| own.threads());
+        let status = (alarms.any() || !log.is_empty()).then(|| add_status(graph, log, cells)).transpose()?;
+        let is_in_rows = kernel.images.is_empty()
+            || limit.is_some()
+            || arguments.iter().any(|own| matches!(own.role, Role::Cell(_)));
+        // Each cell must get the whole of a thread's budget for loops.
+        let most_rows = if alarms.loops {
+            1
+        } else if is_in_rows {
+            MAX_ROWS
+        } else if capabilities.tuning().grid.unrolled {
+            PATCH_ROWS
+        } else {
+            1
+        };
+        let tile = Tile::new(&capabilities, &arguments, grid.cells, most_rows);
+        let (frame, tile, len) = match (groups, selecting) {
+            (_, Some(own)) => {
+                (Frame::Selection(grid, own), Tile::of_selection(own.selection, grid.cells, tile), grid.cells)
+            }
+            (Some(groups), _) => (
+                Frame::Groups(groups),
+                Tile::of_group(&capabilities, groups.size.cells, groups.unit),
+                grid.cells * groups.unit,
+            ),
+            _ if is_in_rows => (Frame::Cells(grid), tile, grid.cells),
+            _ => {
+                let patches = Patches::new(grid, tile);
+                (Frame::Patches(patches), Tile { cells: 1, ..tile }, patches.len())
+            }
+        };
+        let extent = Extent { len, limit };
+        let generate = |alarm| generate::source(kernel, &arguments, frame, extent, tile, (alarms, log, alarm));
+        let (mut source, files, mut interface) = generate(status.map_or(Alarm::None, Alarm::Status));
+        let in_place_of_count = status.filter(|_| !interface.fits());
+        if let Some(status) = in_place_of_count {
+            (source, _, interface) = generate(Alarm::InPlaceOfCount);
+            let spare = Elements::of(status.words(STATUS_WORDS as u32 - 1, 1), 4);
+            extent.limit.map_or(Ok(()), |count| copy(graph, &Elements::of(count, 4), &spare))?;
+        }
+        let review = Review {
+            arguments: arguments.iter().map(|argument| (argument.name.clone(), argument.role.clone())).collect(),
+            images: kernel.images.clone(),
+            threads: groups.map(|own| own.size.cells),
+            selects: selecting.is_some(),
+            texts: kernel.texts().into_iter().map(|(what, own)| (what.to_owned(), own.to_owned())).collect(),
+        };
+        let shader =
+            interface.shader(Glsl::kernel(source, files, move |source, compiled| review.finish(source, compiled)))?;
+        shader.check_images(&capabilities)?;
+        let own = arguments.iter().filter(|argument| matches!(argument.role, Role::Cell(_)) && frame.binds(argument));
+        let tiling = Tiling::new(graph, &own.map(|own| &own.view).collect::<Vec<_>>(), extent, tile.cells)?;
+        let board = selecting.map_or(Ok(None), |own| own.selection.board(graph, &tiling))?;
+        let spilled = interface.spill(graph, &tiling.pieces)?;
+        let writes_elsewhere = kernel.writes_elsewhere() || log.has_calls();
+        let has_effect =
+            grid.cells > 0 && (writes_elsewhere || arguments.iter().any(|own| own.is_written() && own.view.len() > 0));
+        // A selection of nothing still has a count.
+        let launches = tiling.launches(graph, Spread::EVEN)?.into_iter().filter(|_| has_effect || selecting.is_some());
+        let launches =
+            launches.map(|launch| in_place_of_count.map_or(launch, |status| launch.with_first_binding(status)));
+        let first_node = graph.nodes.len();
+        graph.add_pass(
+            if groups.is_some() { "groups" } else { "cells" },
+            shader,
+            launches.map(|launch| (launch, interface.call(&launch.piece, spilled.as_ref(), board))),
+        )?;
+        if let Some(node) = graph.nodes[first_node..].last_mut() {
+            node.grid = Some(cells.sides);
+        }
+
+        copies_back.iter().try_for_each(|[staged, view]| copy(graph, staged, view))
+    }
 }
 
 fn add_status(graph: &mut Graph, log: &Log, cells: Sides) -> Result<Range> {

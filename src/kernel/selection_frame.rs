@@ -1,6 +1,6 @@
 //! The frame of a predicate that moves the elements it keeps. They wait in registers for their positions.
 
-use super::cells::{PLACE, Transfer};
+use super::cells::{PLACE, Transfer, for_each_slot};
 use super::interface::{Pointee, Size};
 use super::selection::{EXTENSIONS, Selection};
 use super::shape::Sides;
@@ -43,8 +43,7 @@ impl Selecting {
 
 impl Source {
     pub fn find_selection(&mut self, count: &str, grid: Sides, extent: Extent, constant_grid: bool) {
-        // It is 2 if the count is the grid's width as well.
-        let limited = self.interface.size(Size::Fixed(extent.limit.map_or(0, |_| 1 + u32::from(grid.is_line))));
+        let limited = self.how_limited(grid, extent);
         let sides = self.grid_size(grid, constant_grid);
         self.text.extensions += EXTENSIONS;
         self.text.prologue += &format!(
@@ -127,8 +126,4 @@ void main() {{ $thread_main(); }}
             selecting.selection.source(&board.word("(at)"))
         )
     }
-}
-
-fn for_each_slot(statements: &str) -> String {
-    format!("[[unroll]] for (uint $slot = 0u; $slot < $ROWS; $slot++) {{ {statements} }}\n")
 }

@@ -5,7 +5,7 @@
 use super::interface::{Interface, Pointee, Size};
 use super::shape::Sides;
 use super::tile::Tile;
-use crate::graph::{Access, Elements};
+use crate::graph::{Access, Elements, Extent};
 
 /// A shader that arguments are being added to.
 pub(super) struct Source {
@@ -55,6 +55,11 @@ impl Source {
         let pushed = self.interface.sizes(grid.sides);
         let [width, height, depth] = grid.sides.map(|side| self.interface.constant_word(side * u32::from(is_constant)));
         format!("{width} != 0u ? uvec3({width}, {height}, {depth}) : {pushed}")
+    }
+
+    /// The `uint` that is 0 if no count limits the grid, 2 if the count is its width as well, and else 1.
+    pub fn how_limited(&mut self, grid: Sides, extent: Extent) -> String {
+        self.interface.size(Size::Fixed(extent.limit.map_or(0, |_| 1 + u32::from(grid.is_line))))
     }
 
     /// The `uint` that says how many of the view's elements are alive, for the prologue.

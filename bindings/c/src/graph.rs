@@ -58,9 +58,17 @@ impl Drop for ashsift_graph {
     }
 }
 
-fn holding(graph: Graph) -> ashsift_graph {
-    let root = NonNull::from(Box::leak(Box::new(graph)));
-    ashsift_graph { root, turn: Some(Turn(root, None)).into(), handles: Handles::new().into() }
+unsafe fn create(
+    gpu: *const ashsift_gpu,
+    name: *const c_char,
+    graph: *mut *mut ashsift_graph,
+    new: fn(&str, ashsift::Capabilities) -> Graph,
+) -> Result<()> {
+    let capabilities = object(gpu, "gpu")?.own.capabilities();
+    give_object(graph, "graph", || {
+        let root = NonNull::from(Box::leak(Box::new(new(text(name, "name")?, capabilities))));
+        Ok(ashsift_graph { root, turn: Some(Turn(root, None)).into(), handles: Handles::new().into() })
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -69,10 +77,7 @@ pub unsafe extern "C" fn ashsift_graph_create(
     name: *const c_char,
     graph: *mut *mut ashsift_graph,
 ) -> ashsift_status {
-    guard(|| {
-        let capabilities = object(gpu, "gpu")?.own.capabilities();
-        give_object(graph, "graph", || Ok(holding(Graph::new(text(name, "name")?, capabilities))))
-    })
+    guard(|| create(gpu, name, graph, Graph::new))
 }
 
 /// Creates a graph for finding a fault: its jobs allow `ashsift_job_read` and `ashsift_job_messages`.
@@ -82,10 +87,7 @@ pub unsafe extern "C" fn ashsift_graph_create_debug(
     name: *const c_char,
     graph: *mut *mut ashsift_graph,
 ) -> ashsift_status {
-    guard(|| {
-        let capabilities = object(gpu, "gpu")?.own.capabilities();
-        give_object(graph, "graph", || Ok(holding(Graph::debug(text(name, "name")?, capabilities))))
-    })
+    guard(|| create(gpu, name, graph, Graph::debug))
 }
 
 /// Its programs, and its views for their jobs, stay valid.

@@ -28,6 +28,9 @@ impl Lowering<'_> {
             return Ok(false);
         };
         let flags = self.steps[batch[0]].operands[0];
+        if !group.outputs.contains(&flags) {
+            return Ok(false);
+        }
         let operands: Vec<_> = batch.iter().flat_map(|&pass| &self.steps[pass].operands).copied().collect();
         let is_own = |step: &usize| {
             let is_near = |user: &usize| batch.contains(user) || group.steps.contains(user);
@@ -50,14 +53,24 @@ impl Lowering<'_> {
         batch.iter().try_for_each(|&pass| self.make_room(pass))?;
         let extent = Extent { len: rows.len, limit: self.count_of(rows) };
         let is_taken = selection.takes(self.graph, &self.views_of(&generated).iter().collect::<Vec<_>>(), extent)?;
-        Graph::when_in(self, is_taken, |lowering| lowering.add_generated(generated, extent, Some((selection, count))))?;
+        Graph::when_in(
+            self,
+            |own| own.graph,
+            is_taken,
+            |lowering| lowering.add_generated(generated, extent, Some((selection, count))),
+        )?;
 
         // Only past tens of millions of rows does an evaluation need the other way's pipelines.
         if !is_taken || matches!(self.purpose, Purpose::Graph) {
-            Graph::when_in(self, !is_taken, |lowering| {
-                lowering.add_kernels(&Group { steps: members, outputs: own })?;
-                lowering.add_compact(batch, View::of_words(count))
-            })?;
+            Graph::when_in(
+                self,
+                |own| own.graph,
+                !is_taken,
+                |lowering| {
+                    lowering.add_kernels(&Group { steps: members, outputs: own })?;
+                    lowering.add_compact(batch, View::of_words(count))
+                },
+            )?;
         }
         Ok(true)
     }

@@ -67,12 +67,6 @@ struct Lowered {
     origin: (usize, u64),
 }
 
-impl AsMut<Graph> for Lowering<'_> {
-    fn as_mut(&mut self) -> &mut Graph {
-        self.graph
-    }
-}
-
 impl<'a> Lowering<'a> {
     pub fn new(graph: &'a mut Graph, purpose: Purpose<'a>) -> Self {
         Self {
