@@ -1,6 +1,6 @@
 //! Measures which settings are fastest on whatever GPU is there, writes them as a profile, and prints what they gain.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -12,7 +12,7 @@ use ashsift::{Gpu, Profile};
 const HELP: &str = "\
 Usage: calibrate [FILE] [OPTIONS]
 
-Writes a profile to FILE, by default ashsift.profile. ASHSIFT_DEVICE chooses the device.
+Writes a profile to FILE, by default ashsift.profile, and replaces none but a profile. ASHSIFT_DEVICE chooses the device.
 
   --check         Only read FILE, and print it if this device accepts it.
   --from COLUMN   Start from the `desktop` or the `other` column of the tuning table, as an unknown GPU would.";
@@ -50,13 +50,26 @@ fn read(gpu: &Gpu, path: &Path) -> Result<Profile> {
     Ok(profile)
 }
 
+/// Whether the file is empty, or starts like a profile of any version.
+fn is_replaceable(path: &Path) -> Result<bool> {
+    let mut start = Vec::new();
+    std::fs::File::open(path)?.take(4096).read_to_end(&mut start)?;
+    let text = String::from_utf8_lossy(&start);
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let title = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    Ok(start.is_empty() || title.is_some_and(|line| line.starts_with("ashsift profile ")))
+}
+
 fn calibrate(gpu: &Gpu, path: &Path) -> Result<()> {
     // The file is replaced in one step. Through a link, that is the file which it points to.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    ensure!(!target.exists() || target.is_file(), "it is not a regular file");
+    let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    ensure!(!names_folder && (!target.exists() || target.is_file()), "it is not a regular file");
+    let old = target.metadata().ok();
+    ensure!(old.is_none() || is_replaceable(&target)?, "it exists, and is no profile; delete it or name another file");
     let folder = target.parent().context("it has no folder")?;
     // Before the wait, rather than after it.
-    tempfile::tempfile_in(folder).context("its folder cannot be written to")?;
+    tempfile::tempfile_in(folder).context("its folder is missing or cannot be written to")?;
 
     let mut out = io::stdout();
     writeln!(out, "device: {}", gpu.name())?;
@@ -71,8 +84,28 @@ fn calibrate(gpu: &Gpu, path: &Path) -> Result<()> {
 
     let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     draft.write_all(calibration.profile.to_string().as_bytes())?;
+    old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
     draft.as_file().sync_all()?;
     draft.persist(&target)?;
     ensure!(read(gpu, path)? == calibration.profile, "it reads back as another profile");
     Ok(writeln!(out, "{calibration}\nwrote {} after {:.1?}", path.display(), started.elapsed())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_replaces_nothing_but_a_profile() -> Result<()> {
+        let file = tempfile::NamedTempFile::new()?;
+        for text in ["", "ashsift profile 2\n", "\u{feff}# mine\r\n\r\nashsift profile 1\r\n"] {
+            std::fs::write(&file, text)?;
+            assert!(is_replaceable(file.path())?, "{text:?}");
+        }
+        std::fs::write(&file, "notes on my\nashsift profile 1")?;
+        let error = calibrate(&Gpu::headless()?, file.path()).expect_err("it should refuse");
+        assert!(error.to_string().contains("is no profile"), "{error}");
+        assert_eq!(std::fs::read_to_string(&file)?, "notes on my\nashsift profile 1");
+        Ok(())
+    }
 }

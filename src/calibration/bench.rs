@@ -113,9 +113,11 @@ impl<'a> Bench<'a> {
     /// Builds on other threads, while this one keeps the GPU's clock up and reports.
     fn compile(&mut self, wanted: &[(Probe, usize, Tuning)]) -> Result<Vec<Built>> {
         let Self { gpu, stopwatch, data, ballast, warm_at, progress, .. } = self;
-        // A probe has the same pipelines at every length, so threads that took it at two would wait for each other.
+        // A probe has the same pipelines at every length, and most under every tuning. Threads that took it twice would
+        // wait for each other.
         let mut order: Vec<_> = (0..wanted.len()).collect();
-        order.sort_by_key(|&at| wanted[at].1);
+        let earlier = |at: usize| wanted[..at].iter().filter(|own| own.0 == wanted[at].0).count();
+        order.sort_by_cached_key(|&at| (wanted[at].1, earlier(at)));
         let (built, next): (Vec<_>, _) = (wanted.iter().map(|_| OnceLock::new()).collect(), AtomicUsize::new(0));
         let build_next = || {
             let &at = order.get(next.fetch_add(1, Ordering::Relaxed))?;

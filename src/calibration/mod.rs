@@ -41,7 +41,8 @@ impl Gpu {
 
         // Timed afresh, since the samples that chose a winner flatter it.
         let is_tried = |probe: &Probe| stages.iter().flatten().any(|trial| trial.probes.contains(probe));
-        let contest = Contest { probes: Probe::ALL.into_iter().filter(is_tried).collect(), tunings: vec![start, best] };
+        let tunings = if best == start { vec![start] } else { vec![start, best] };
+        let contest = Contest { probes: Probe::ALL.into_iter().filter(is_tried).collect(), tunings };
         let heats = bench.run(&[contest])?.into_iter().flatten();
         Ok(Calibration { profile: self.profile_of(best), gains: heats.map(Gain::of).collect() })
     }

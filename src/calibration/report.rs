@@ -32,10 +32,10 @@ pub struct Gain {
 
 impl Gain {
     pub(super) fn of(Heat { probe, len, times }: Heat) -> Self {
-        Self { operation: probe.name(), len, before: times[0].median, after: times[1].median }
+        Self { operation: probe.name(), len, before: times[0].median, after: times[times.len() - 1].median }
     }
 
-    /// How many times as fast it has become. Noise moves this a little even where no setting changed.
+    /// How many times as fast it has become. It is 1 if calibration changed nothing. Otherwise other work on the device moves it.
     pub fn speedup(&self) -> f64 {
         if self.before.is_zero() || self.after.is_zero() { 1.0 } else { self.before.div_duration_f64(self.after) }
     }

@@ -57,6 +57,7 @@ use crate::capabilities::Capabilities;
 use crate::error::{Error, Result};
 use crate::features::Features;
 use crate::graph::{Code, Shader};
+use crate::tuning::Profile;
 
 /// A Vulkan device, with ashsift's memory and pipelines on it.
 ///
@@ -70,6 +71,8 @@ pub struct Gpu {
     bundle: Option<Arc<Bundle>>,
     pub(crate) device: Arc<Device>,
     capabilities: Arc<Capabilities>,
+    /// If a profile has been lent, one that undoes it.
+    unprofiled: Option<Arc<Profile>>,
 }
 
 /// What a [`Gpu`] holds and has done so far.
@@ -119,7 +122,14 @@ impl Gpu {
         // SAFETY: the caller's promises are the ones that `Device::new` asks for.
         let device = Arc::new(unsafe { Device::new(instance, physical_device, device, queue_family, options) }?);
         let capabilities = Arc::new(device.limits.capabilities);
-        Ok(Self { capabilities, pipelines: Arc::default(), samplers: Arc::default(), bundle: None, device })
+        Ok(Self {
+            capabilities,
+            pipelines: Arc::default(),
+            samplers: Arc::default(),
+            bundle: None,
+            unprofiled: None,
+            device,
+        })
     }
 
     /// The name that the driver gives the device.

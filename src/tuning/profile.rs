@@ -71,23 +71,25 @@ impl FromStr for Profile {
     /// [`Error::Invalid`], with the line, if the text is damaged, out of range, or of a later version.
     fn from_str(text: &str) -> Result<Self> {
         let refuse = |line: usize, reason: String| Error::invalid(format!("line {line} of the profile: {reason}"));
-        let bare = text.trim_start_matches('\u{feff}').lines().map(|line| line.split('#').next().unwrap_or("").trim());
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let bare = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or("").trim());
         let mut lines = (1..).zip(bare).filter(|(_, line)| !line.is_empty());
 
-        let (mut last, title) = lines.next().unwrap_or((1, ""));
-        check_title(title).map_err(|reason| refuse(last, reason))?;
+        let (first, title) = lines.next().ok_or_else(|| refuse(1, "it is empty".into()))?;
+        check_title(title).map_err(|reason| refuse(first, reason))?;
+        let Some((end, _)) = lines.clone().find(|(_, line)| *line == END) else {
+            return Err(refuse(
+                lines.last().map_or(first, |own| own.0),
+                format!("it is cut short here, before {END:?}"),
+            ));
+        };
         let mut draft = Draft { identity: Default::default(), values: vec![None; PROFILE_SETTINGS.len()] };
-        while let Some((number, line)) = lines.next() {
-            last = number;
-            if line != END {
-                draft.read(line).map_err(|reason| refuse(number, reason))?;
-            } else if let Some((number, line)) = lines.next() {
-                return Err(refuse(number, format!("{} comes after {END:?}", quoted(line))));
-            } else {
-                return draft.finish().map_err(|reason| refuse(number, reason));
-            }
+        for (number, line) in lines.filter(|own| own.0 != end) {
+            let read =
+                if number < end { draft.read(line) } else { Err(format!("{} comes after {END:?}", quoted(line))) };
+            read.map_err(|reason| refuse(number, reason))?;
         }
-        Err(refuse(last, format!("it is cut short here, before {END:?}")))
+        draft.finish().map_err(|reason| refuse(end, reason))
     }
 }
 
@@ -100,7 +102,7 @@ struct Draft {
 impl Draft {
     fn read(&mut self, line: &str) -> Result<(), String> {
         let Some((name, text)) = line.split_once('=').map(|(name, text)| (name.trim(), text.trim())) else {
-            return Err(format!("{} is cut short or damaged, and not NAME = NUMBER", quoted(line)));
+            return Err(format!("{} is not NAME = NUMBER", quoted(line)));
         };
         let value = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
         let (place, allowed) = if let Some(at) = IDENTITY.iter().position(|own| *own == name) {
@@ -131,7 +133,7 @@ fn check_title(line: &str) -> Result<(), String> {
         Some(version @ 1..) => Err(format!(
             "it has version {version}, but this release reads up to {VERSION}; upgrade, or calibrate again"
         )),
-        _ => Err(format!("it must start with \"{TITLE} {VERSION}\", not {}", quoted(line))),
+        _ => Err(format!("it must be UTF-8 and start with \"{TITLE} {VERSION}\", not {}", quoted(line))),
     }
 }
 

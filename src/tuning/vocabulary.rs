@@ -47,7 +47,7 @@ pub const PROFILE_SETTINGS: &[ProfileSetting] = &[
     setting("scan.threads", Gpu, &[256, 512], |own, threads| own.scan.threads = threads),
     setting("scan.backwards", Gpu, &[0, 1], |own, is_on| own.tiles.reverse = is_on != 0),
     setting("scan.flat_tiles", Gpu, &[1024, 8192], |own, tiles| own.prefix.flat_tiles = tiles),
-    setting("flags.one_pass_tiles", Gpu, &[256, 512, 1024], |own, tiles| own.mask.board_tiles = tiles),
+    setting("flags.one_pass_tiles", Gpu, &[256, 512, 1024, 2048], |own, tiles| own.mask.board_tiles = tiles),
     setting("compact.threads", Gpu, &[64, 128, 256], |own, threads| own.compact.threads = threads),
     setting("reduce.groups", Gpu, &[256, 512], |own, groups| own.reduce.board_groups = groups),
     setting("reduce.one_pass_tiles", Gpu, &[1024, 2048, 4096, 8192], |own, tiles| own.reduce.board_tiles = tiles),

@@ -10,7 +10,7 @@ const SAMPLE: &str = include_str!("h100.profile");
 
 /// All that version 1 can say. Every release must read that too.
 const VERSION_1: &str = "copy.words 8 16; chunks.tiles 1 2; limited.direct_groups 256 512 2048; scan.threads 256 512; \
-    scan.backwards 0 1; scan.flat_tiles 1024 8192; flags.one_pass_tiles 256 512 1024; compact.threads 64 128 256; \
+    scan.backwards 0 1; scan.flat_tiles 1024 8192; flags.one_pass_tiles 256 512 1024 2048; compact.threads 64 128 256; \
     reduce.groups 256 512; reduce.one_pass_tiles 1024 2048 4096 8192; sort.chained 0 1; sort.groups 32 64 132 264; \
     sort.count_groups 256 264; sort.keys 15 19; sort.pairs 13 17; sort.wide_keys 9 11; sort.short_threads 256 512; \
     top_k.groups 256 512; histogram.threads 256 512; histogram.groups 128 264 512; runs.flat_tiles 512 1024; \
@@ -51,6 +51,7 @@ fn it_is_the_same_however_an_editor_saves_it() {
     let saved = [
         format!("\u{feff}{SAMPLE}"),
         ending("\r\n"),
+        ending("\r"),
         ending(" \t\n\n"),
         ending(" # a note\n"),
         SAMPLE.trim_end().to_owned(),
@@ -65,7 +66,12 @@ fn it_is_the_same_however_an_editor_saves_it() {
 fn it_is_refused_wherever_it_is_cut_short() {
     for len in 0..SAMPLE.trim_end().len() {
         let line = format!("line {} ", SAMPLE[..len].lines().count().max(1));
-        assert_refused(SAMPLE[..len].parse::<Profile>(), &[&line]);
+        let cause = match len {
+            0 => "is empty",
+            1..17 => "must be UTF-8 and start with",
+            _ => "cut short",
+        };
+        assert_refused(SAMPLE[..len].parse::<Profile>(), &[&line, cause]);
     }
 }
 
@@ -73,8 +79,8 @@ fn it_is_refused_wherever_it_is_cut_short() {
 fn damage_is_refused_with_its_cause_and_line() {
     for (old, new, line, cause) in [
         ("profile 1", "profile 2", 1, "version 2, but this release reads up to 1"),
-        ("profile 1", "profile 0", 1, "must start with"),
-        ("ashsift", "other", 1, "must start with"),
+        ("profile 1", "profile 0", 1, "start with"),
+        ("ashsift", "other", 1, "start with"),
         ("0x2330", "H100", 3, "device is \"H100\""),
         ("driver = 0x4", "", 30, "without having given driver"),
         ("copy.words = 8", "copy.words = 9", 6, "copy.words is 9, but must be one of [8, 16]"),
@@ -102,6 +108,16 @@ fn one_for_another_device_or_driver_has_an_error_of_its_own() {
             assert!(matches!(result, Err(Error::OtherDevice { .. })), "{name}");
             assert_refused(result, &[&format!("for {name} {:#x}", other[at]), "calibrate again"]);
         }
+    });
+}
+
+#[test]
+fn a_second_profile_leaves_nothing_of_the_first() {
+    with_gpu(|gpu| {
+        let first =
+            gpu.with_profile(&profile(identity(gpu), "copy.words = 8\nsort.keys = 15\ncpu.tile = 256")).unwrap();
+        assert_ne!(first.capabilities(), gpu.capabilities());
+        assert_eq!(first.with_profile(&profile(identity(gpu), "")).unwrap().capabilities(), gpu.capabilities());
     });
 }
 

@@ -1,7 +1,9 @@
 //! Which devices make a context, and what it knows of them.
 
+use std::ops::ControlFlow;
+
 use anyhow::Result;
-use ashsift::{Error, Features, Graph, Program};
+use ashsift::{Error, Features, Gpu, Graph, HeadlessOptions, Program};
 use ashsift_wgpu::{Context, Job};
 
 use crate::support::Host;
@@ -57,6 +59,20 @@ fn a_destroyed_device_is_lost() -> Result<()> {
         let mut job = context.job(&Program::new(context.gpu(), Graph::new("empty", context.gpu().capabilities()))?)?;
         host.device.destroy();
         assert!(matches!(job.record(), Err(Error::DeviceLost)));
+        Ok(())
+    })
+}
+
+#[test]
+fn it_takes_the_profile_of_a_headless_gpu_on_the_same_card() -> Result<()> {
+    with_context(|_, context| {
+        let headless = Gpu::headless_with(&HeadlessOptions::new().device(context.gpu().name()))?;
+        let profile = headless.calibrate(|_| ControlFlow::Continue(()))?.profile;
+        let tuned = context.gpu().with_profile(&profile)?;
+        let mut graph = Graph::new("tuned", tuned.capabilities());
+        let words = graph.import::<u32>("words", 4)?;
+        graph.fill(words, 7)?;
+        assert_refused(context.job(&Program::new(&tuned, graph)?)?.record(), "\"words\"");
         Ok(())
     })
 }
