@@ -97,7 +97,7 @@ fn advice_for(line: &str, arguments: &[(String, Role)]) -> Option<String> {
                 "only the u32 and i32 fields of a written array have accessors, which are _set and the atomics; read a field as {name}(i).field"
             )),
             (Role::Cell(_), None) if suffix.is_empty() && line.contains("can't use function syntax") => {
-                Some(format!("{name} is the cell's own element; to read others, pass it with input_array"))
+                Some(format!("{name} is the cell's own element, and hides any function of that name; to read others, pass it with input_array"))
             }
             _ => None,
         }

@@ -20,6 +20,19 @@ pub(crate) struct Predicate {
 /// An input, or else the indices, and where what is kept of it goes.
 pub(crate) type Column<'a> = (Option<&'a Elements>, &'a Elements);
 
+/// Whether `text` uses [`KEEP`] in any way but those that plainly leave it false.
+fn may_keep(text: &str) -> bool {
+    let tokens: Vec<_> = text::tokens(text).map(|(_, token)| token).collect();
+    let is_idle = |rest: &[&str]| match rest {
+        ["=", "=", ..] | ["!", "=", ..] | ["&", "&", ..] | ["=", "false", ";", ..] => true,
+        ["=", KEEP, "&", "&", rest @ ..] => {
+            !rest.iter().take_while(|token| **token != ";").any(|token| ["|", "^", "?"].contains(token))
+        }
+        _ => false,
+    };
+    text::joins_words(text) || (0..tokens.len()).any(|at| tokens[at] == KEEP && !is_idle(&tokens[at + 1..]))
+}
+
 impl Predicate {
     /// The GPU-side length of `limited`, if there is such a column, is the grid's too.
     pub fn new(graph: &mut Graph, kernel: &Kernel, limited: Option<&Elements>) -> Result<Self> {
@@ -32,9 +45,10 @@ impl Predicate {
             return Err(Error::invalid(format!("a predicate has its own {KEEP:?}; remove or rename that argument")));
         }
         let checked = Checked::new(&kernel.clone().output_flags(KEEP, Flags { elements: elements.clone() }), graph)?;
-        let names_keep = |own: &str| text::joins_words(own) || text::tokens(own).any(|(_, token)| token == KEEP);
-        if !checked.kernel.texts().iter().any(|(_, own)| names_keep(own)) {
-            return Err(Error::invalid(format!("the predicate never sets `{KEEP}`, so it would keep nothing")));
+        if !checked.kernel.texts().iter().any(|(_, own)| may_keep(own)) {
+            return Err(Error::invalid(format!(
+                "the predicate never sets `{KEEP}` to true, so it would keep nothing; it starts as false"
+            )));
         }
         Ok(Self { flags: Elements { limit: checked.limit, ..elements }, checked })
     }

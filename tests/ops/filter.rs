@@ -125,7 +125,14 @@ fn mistakes_are_refused_alike_in_one_pass_and_in_two() {
             refused(test(100).input("old", kept), &["\"old\"", "\"output\"", "overlap"]);
             refused(test(100).limited_by(count), &["count"]);
             refused(test(100).output("keep", kept), &["has its own \"keep\""]);
-            refused(Kernel::new("test", 100, "bool visible = true;"), &["never sets `keep`"]);
+            for body in [
+                "bool visible = true;",
+                "if (index < 5) keep = false;",
+                "keep = keep && index > 4;",
+                "keep == index > 4;",
+            ] {
+                refused(Kernel::new("test", 100, body), &["never sets `keep` to true", "starts as false"]);
+            }
             assert_eq!(Plan::new(graph).unwrap().dispatches(), 0);
 
             let (indices, count) = (gpu.buffer(100).unwrap(), gpu.buffer(1).unwrap());
