@@ -5,6 +5,7 @@ mod code;
 mod convert;
 mod lanes;
 mod outputs;
+mod scalars;
 mod whole_rows;
 
 pub(super) use self::code::Bound;
@@ -85,6 +86,16 @@ fn cost(code: &Code, members: &[usize], outputs: &Outputs) -> u32 {
 }
 
 fn assemble(code: Code, outputs: &Outputs, [threads, rows]: [u32; 2], consecutive: bool, frame: &str) -> Generated {
+    let Code { customs, declarations, once, load, each_row, reports, .. } = &code;
+    let Outputs { results, store, flush, .. } = outputs;
+    let callers = format!(
+        "{declarations}\n\
+         void prepare() {{\n{once}}}\n\
+         void load(uint row, out uint loaded[LOADS]) {{\n{load}}}\n\
+         void compute(uint row, uint loaded[LOADS], out uint results[RESULTS]) {{\n{each_row}}}\n\
+         void store(uint nth, uint results[RESULTS]) {{\n{store}}}\n\
+         void flush() {{\n{flush}{reports}}}\n"
+    );
     let source = format!(
         "#version 450\n\
          #extension GL_GOOGLE_include_directive : require\n\
@@ -95,26 +106,12 @@ fn assemble(code: Code, outputs: &Outputs, [threads, rows]: [u32; 2], consecutiv
          #define COMPUTE_EACH {each}\n\
          #define LOADS {loads}\n\
          #define RESULTS {results}\n\
-         {ROWS}{SCALARS}\n{declarations}\n\
-         void prepare() {{\n{prepare}}}\n\
-         void load(uint row, out uint loaded[LOADS]) {{\n{load}}}\n\
-         void compute(uint row, uint loaded[LOADS], out uint results[RESULTS]) {{\n{compute}}}\n\
-         void store(uint nth, uint results[RESULTS]) {{\n{store}}}\n\
-         void flush() {{\n{flush}{reports}}}\n\
-         {frame}",
-        customs = code.customs,
+         {ROWS}{scalars}\n{callers}{frame}",
         header = abi::header(1 + code.bound.len(), &["skews"], &["REVERSE"]),
         consecutive = u32::from(consecutive),
         each = (0..rows).map(|nth| format!("COMPUTE({nth}u) ")).collect::<String>(),
         loads = code.loads.max(1),
-        results = outputs.results,
-        declarations = code.declarations,
-        prepare = code.once,
-        load = code.load,
-        compute = code.each_row,
-        store = outputs.store,
-        flush = outputs.flush,
-        reports = code.reports,
+        scalars = scalars::called_by(&callers),
     );
     let slots = [Slot::LIMIT].into_iter().chain(code.bound.iter().map(|bound| bound.0)).collect();
     let shader = Shader { code: Glsl::own(source), slots, images: Vec::new(), constants: Vec::new() };
@@ -122,11 +119,5 @@ fn assemble(code: Code, outputs: &Outputs, [threads, rows]: [u32; 2], consecutiv
 }
 
 const ROWS: &str = include_str!("rows.glsl");
-const SCALARS: &str = concat!(
-    include_str!("integers.glsl"),
-    include_str!("floats.glsl"),
-    include_str!("functions.glsl"),
-    include_str!("conversions.glsl")
-);
 const MAIN: &str = include_str!("main.glsl");
 const SELECT: &str = include_str!("select.glsl");
