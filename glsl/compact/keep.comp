@@ -50,8 +50,8 @@ void move_staged(Tile tile, Mask mask, uint target, Staged staged) {
     barrier();
     staged.kept = 0u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-        uvec2 owner = get_pair(quad_of(row) / ROWS);
-        uint first_bit = 4u * (thread % ROWS);
+        uvec2 owner = get_pair(owner_of(row));
+        uint first_bit = 4u * nth_of_owner();
         staged.kept |= (owner.x >> first_bit & 15u) << (4u * row);
         staged.ranks[row] = owner.y + bitCount(owner.x & ((1u << first_bit) - 1u));
         staged.row_ranks[row] = get_pair(row * THREADS / ROWS).y;
@@ -62,6 +62,7 @@ void move_staged(Tile tile, Mask mask, uint target, Staged staged) {
     // Mesa unrolls no loop around another, and would keep the arrays in memory.
     move_rows(staged, 0u, target);
     move_rows(staged, 2u, target);
+    if (FILLED_ROWS == 4u) return;
     move_rows(staged, 4u, target);
     move_rows(staged, 6u, target);
 }
@@ -133,12 +134,12 @@ void main() {
     uint start = start_position();
     Mask mask;
     Staged staged;
-    [[dont_unroll]] do {
-        tile = tile_of(this_piece(), group);
+    [[dont_unroll]] for (;; tile = tile_of(this_piece(), group)) {
         mask = read_mask(tile);
         // These loads are under way while the workgroup waits for the others.
         if (DIRECT && WIDTH == 1u && mask.count > SPARSE) load_INPUT(tile, 0u, staged.quads);
-    } while (!place(group, mask));
+        if (place(group, mask)) break;
+    }
     if (tile.last && thread == 0u && gl_WorkGroupID.y == 0u) write_counts(start, mask.before + mask.count);
 
     Landing landing = landing_of(start, mask.before, mask.count);

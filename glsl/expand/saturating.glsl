@@ -33,7 +33,7 @@ uint joined(uint lows, uint highs) {
 
 // The sum of the threads before this one, and of all.
 uvec2 saturating_scan(uint own) {
-    Scanned low = workgroup_scan_values(own & 0xffffu, 0u), high = workgroup_scan_values(own >> 16, 0u);
+    Scanned low = workgroup_scan_values(own & 0xffffu), high = workgroup_scan_values(own >> 16);
     return uvec2(joined(low.before.value, high.before.value), joined(low.total.value, high.total.value));
 }
 

@@ -68,7 +68,7 @@ void mark_elements(uint tile, uint origin, uint begin, uint end) {
     }
     barrier();
     uint low = bitCount(marks[2u * thread].x), high = bitCount(marks[2u * thread + 1u].x);
-    uint before = workgroup_scan_values(low + high, 0u).before.value;
+    uint before = workgroup_scan_values(low + high).before.value;
     marks[2u * thread].y = before;
     marks[2u * thread + 1u].y = before + low;
     barrier();

@@ -17,15 +17,12 @@ void write_from_bits(Tile tile, uint own_bits, uint own_offset) {
     barrier();
     put_pair(thread, own_bits, own_offset);
     barrier();
-    uint own_bit = uint(has(INCLUSIVE));
+    uint counted = 4u * nth_of_owner() + uint(has(INCLUSIVE)); // bits, in a quad's first offset
     uvec4 quads[ROWS];
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-        uint quad = quad_of(row);
-        uvec2 word = get_pair(quad / ROWS);
-        uint first_bit = 4u * (quad % ROWS);
-        uint offset = word.y + bitCount(word.x & ((1u << first_bit) - 1u));
-        uvec4 set = uvec4(word.x >> first_bit) >> uvec4(0u, 1u, 2u, 3u) & 1u;
-        quads[row] = offset + uvec4(0u, set.x, set.x + set.y, set.x + set.y + set.z) + set * own_bit;
+        uvec2 word = get_pair(owner_of(row));
+        quads[row].x = word.y + bitCount(word.x & ((1u << counted) - 1u));
+        [[unroll]] for (uint i = 0u; i < 3u; i++) quads[row][i + 1u] = quads[row][i] + uint((word.x & 1u << i << counted) != 0u);
     }
     store_OFFSETS(tile, false, quads);
 }
@@ -39,19 +36,19 @@ void main() {
     }
     uint start = IS_BOUND(START) ? WORD(START, 0u) : 0u, first, end;
     Mask mask;
-    [[dont_unroll]] do {
-        tile = tile_of(this_piece(), group);
+    [[dont_unroll]] for (;; tile = tile_of(this_piece(), group)) {
         mask = read_mask(tile);
         first = tile.start + thread * THREAD_ELEMENTS;
         end = min(first + THREAD_ELEMENTS, tile.start + tile.len);
         if (mask.wide) {
             uint owned = 0u;
             for (uint at = first; at < end; at++) owned += WORD(FLAG_WORDS, at);
-            Scanned owners = workgroup_scan_values(owned, 0u);
+            Scanned owners = workgroup_scan_values(owned);
             mask.rank = owners.before.value;
             mask.count = owners.total.value;
         }
-    } while (!place(group, mask));
+        if (place(group, mask)) break;
+    }
     if (tile.last && thread == 0u && IS_BOUND(TOTAL)) WORD(TOTAL, 0u) = start + mask.before + mask.count;
 
     uint offset = start + mask.before + mask.rank;

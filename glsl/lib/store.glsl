@@ -23,11 +23,11 @@ uvec4 recut(uvec4 quad, uint first) {
 #define TILE_STORER(NAME) \
     void store_partial_##NAME(Tile tile, bool aligned, uvec4 quads[ROWS]) { \
         if (aligned) { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
-                if (quad_of(row) < tile.len / 4u) QUAD_FROM(NAME, tile.start, quad_of(row)) = quads[row]; \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) { \
+                if (quad_of(row) < tile.len / 4u) ROW_QUAD(NAME, tile, row) = quads[row]; \
             } \
         } else { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) { \
                 uint at = tile.start + quad_of(row) * 4u; \
                 if (quad_of(row) < tile.len / 4u) { \
                     [[unroll]] for (uint i = 0u; i < 4u; i++) WORD(NAME, at + i) = quads[row][i]; \
@@ -36,7 +36,7 @@ uvec4 recut(uvec4 quad, uint first) {
         } \
         if (ragged_row(tile) == ROWS) return; \
         uvec4 rest = quads[0]; \
-        [[unroll]] for (uint row = 1u; row < ROWS; row++) { \
+        [[unroll]] for (uint row = 1u; row < FILLED_ROWS; row++) { \
             if (row == ragged_row(tile)) rest = quads[row]; \
         } \
         [[unroll]] for (uint i = 0u; i < 3u; i++) { \
@@ -56,9 +56,9 @@ uvec4 recut(uvec4 quad, uint first) {
         if (tile.len < TILE) { \
             store_partial_##NAME(tile, on_line || ALIGNED(NAME), quads); \
         } else if (on_line || ON_SECTOR(NAME)) { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) QUAD_FROM(NAME, tile.start, quad_of(row)) = quads[row]; \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) ROW_QUAD(NAME, tile, row) = quads[row]; \
         } else { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) store_recut_##NAME(tile.start + row * ROW_WORDS, quads[row]); \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) store_recut_##NAME(tile.start + row * ROW_WORDS, quads[row]); \
         } \
     }
 

@@ -9,7 +9,11 @@
 #include "lib/pool.glsl"
 
 #define ROWS (THREAD_ELEMENTS / 4u)
-const uint TILE = THREADS * THREAD_ELEMENTS;
+// A shader may leave the later rows empty, as the end of a piece does, and so lose their code.
+#ifndef FILLED_ROWS
+#define FILLED_ROWS ROWS
+#endif
+const uint TILE = THREADS * FILLED_ROWS * 4u;
 
 Tile tile_of(Piece piece, uint index) {
     return sized_tile(piece, index, TILE);
@@ -24,6 +28,16 @@ uint quad_of(uint row) {
     return row * THREADS + thread;
 }
 
+// Such a quad, and the thread that owns it, as which of its own. These and the places in the pool
+// are one sum for all rows plus a constant, or compilers would spend a register on each row.
+#define ROW_QUAD(NAME, tile, row) NAME##_quads[(NAME##_shift() + tile.start) / 4u + thread + (row) * THREADS]
+uint owner_of(uint row) { return thread / ROWS + row * (THREADS / ROWS); }
+uint nth_of_owner() { return thread % ROWS; }
+
+// With a word for each quad, where this thread's lies in `row`, and the `nth` that it owns.
+uint row_place(uint row) { return padded(thread) + padded(row * THREADS); }
+uint owned_place(uint nth) { return padded(thread * ROWS) + nth; }
+
 // The row in which this thread has the 1 to 3 elements after a tile's last whole quad, or ROWS.
 uint ragged_row(Tile tile) {
     return tile.len % 4u != 0u && thread == tile.len / 4u % THREADS ? tile.len / 4u / THREADS : ROWS;
@@ -35,11 +49,11 @@ uint ragged_row(Tile tile) {
 #define TILE_LOADER(NAME) \
     void load_quads_##NAME(Tile tile, bool full, inout uvec4 quads[ROWS]) { \
         if (ALIGNED_AT(NAME, tile.start)) { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
-                if (full || quad_of(row) < tile.len / 4u) quads[row] = QUAD_FROM(NAME, tile.start, quad_of(row)); \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) { \
+                if (full || quad_of(row) < tile.len / 4u) quads[row] = ROW_QUAD(NAME, tile, row); \
             } \
         } else { \
-            [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
+            [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) { \
                 uint at = tile.start + quad_of(row) * 4u; \
                 if (full || quad_of(row) < tile.len / 4u) { \
                     quads[row] = uvec4(WORD(NAME, at), WORD(NAME, at + 1u), WORD(NAME, at + 2u), WORD(NAME, at + 3u)); \
@@ -59,7 +73,7 @@ uint ragged_row(Tile tile) {
         } \
         load_quads_##NAME(tile, false, quads); \
         if (ragged_row(tile) == ROWS) return; \
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) { \
+        [[unroll]] for (uint row = 0u; row < FILLED_ROWS; row++) { \
             if (row == ragged_row(tile)) quads[row] = rest; \
         } \
     }

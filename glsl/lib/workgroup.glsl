@@ -9,11 +9,12 @@ struct Scanned {
     Sum shares; // the total of a second value
 };
 
-// Scans `mine` and adds up `share`, for the barriers of one. It ignores segments.
-Scanned workgroup_scan_values(uint mine, uint share) {
+// Scans `mine` and adds up `share`, for the barriers of one. It ignores segments. Drivers would scan
+// even a constant, so `has_share` says whether there is one.
+Scanned workgroup_scan_values(uint mine, uint share, bool has_share) {
     barrier();
     uint in_subgroup = subgroup_exclusive(mine);
-    share = subgroup_inclusive(share);
+    share = has_share ? subgroup_inclusive(share) : IDENTITY;
     if (lane == lanes - 1u) put_pair(gl_SubgroupID, combine(in_subgroup, mine), share);
     barrier();
     uint before = IDENTITY, total = IDENTITY, shares = IDENTITY;
@@ -25,6 +26,9 @@ Scanned workgroup_scan_values(uint mine, uint share) {
     }
     return Scanned(Sum(combine(before, in_subgroup), false), Sum(total, false), Sum(shares, false));
 }
+
+Scanned workgroup_scan_values(uint mine, uint share) { return workgroup_scan_values(mine, share, true); }
+Scanned workgroup_scan_values(uint mine) { return workgroup_scan_values(mine, IDENTITY, false); }
 
 Sum get_sum(uint index) {
     uvec2 pair = get_pair(index);
@@ -62,11 +66,11 @@ Sum workgroup_total(Sum mine) {
     return total;
 }
 
-Scanned workgroup_scan(Sum mine, Sum share) {
-    if (!SEGMENTED) return workgroup_scan_values(mine.value, share.value);
+Scanned workgroup_scan(Sum mine, Sum share, bool has_share) {
+    if (!SEGMENTED) return workgroup_scan_values(mine.value, share.value, has_share);
     Scanned scanned;
     scanned.before = workgroup_scan_segments(mine, scanned.total);
-    scanned.shares = workgroup_total(share);
+    scanned.shares = has_share ? workgroup_total(share) : NOTHING;
     return scanned;
 }
 

@@ -25,9 +25,10 @@ uint packed_flags(uint first, uint end) {
     return count == 32u ? bits : bits & ((1u << count) - 1u);
 }
 
+// With SUMMED, a flag above 1 spoils its tile's bits, which are then not used.
 uint nibble_of(uvec4 quad) {
-    uvec4 set = min(quad, 1u);
-    return set.x | set.y << 1 | set.z << 2 | set.w << 3;
+    uvec4 set = SUMMED ? quad : min(quad, 1u);
+    return (set.w * 2u + set.z) * 4u + (set.y * 2u + set.x);
 }
 
 // Where a stored mask keeps a word that says whether the tile has a flag above 1: after the bits.

@@ -23,7 +23,7 @@ Flags read_flags(Tile tile) {
     uint bits = 0u, sum = 0u, seen = 0u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uvec4 quad = quads[row];
-        bits |= nibble_of(quad) << (4u * row);
+        bits += nibble_of(quad) << (4u * row);
         sum += quad.x + quad.y + quad.z + quad.w;
         seen |= quad.x | quad.y | quad.z | quad.w;
     }
@@ -33,10 +33,8 @@ Flags read_flags(Tile tile) {
     pool[padded(thread)] = bits;
     barrier();
     bits = 0u;
-    [[unroll]] for (uint i = 0u; i < ROWS; i++) {
-        uint quad = thread * ROWS + i;
-        bits |= (pool[padded(quad % THREADS)] >> (4u * (quad / THREADS)) & 15u) << (4u * i);
-    }
+    uint first = padded(thread * ROWS % THREADS), row = thread * ROWS / THREADS;
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) bits |= (pool[first + i] >> (4u * row) & 15u) << (4u * i);
     return Flags(bits, sum, SUMMED && seen > 1u);
 }
 

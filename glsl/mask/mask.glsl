@@ -17,9 +17,10 @@ struct Mask {
 Mask read_mask(Tile tile) {
     uint marked = SUMMED && !DIRECT ? WORD(FLAGS, wide_mark_of(tile.index)) : 0u;
     Flags flags = read_flags(tile);
-    uint share = DIRECT ? uint(flags.wide) : share_before(tile.index).value;
-    Scanned owners = workgroup_scan_values(bitCount(flags.bits), share);
-    if (SUMMED && DIRECT) marked = owners.shares.value;
+    // The wide threads are counted above the bits, of which there are fewer than 2^16.
+    uint own = uint(bitCount(flags.bits)) | uint(DIRECT && flags.wide) << 16;
+    Scanned owners = workgroup_scan_values(own, DIRECT ? 0u : share_before(tile.index).value, !DIRECT);
+    if (SUMMED && DIRECT) marked = owners.total.value >> 16;
     bool wide = marked != 0u && tile.len > 0u;
     return Mask(flags.bits, owners.before.value, owners.total.value, owners.shares.value, wide);
 }

@@ -1,5 +1,5 @@
 // Moves a column's elements to the buckets that mask.comp has found. Consecutive threads move
-// consecutive words, so a subgroup writes a few runs.
+// consecutive words, so a subgroup writes a few runs. Workgroups along y share a tile.
 #pragma no_twin // it is a load and a store for each word on any device
 #pragma reads MASKS
 #pragma reads INPUT // unbound for the indices
@@ -25,8 +25,8 @@ void find_starts(Tile tile) {
         first[bucket] = has(FLAT) ? flat_starts[bucket] : WORD(STARTS, min(bucket, pc.buckets - 1u) * pc.tiles + index);
     }
     uvec4 counts = bitCount(own);
-    uint low = workgroup_scan_values(counts.x | counts.y << 16, 0u).before.value;
-    uint high = workgroup_scan_values(counts.z | counts.w << 16, 0u).before.value;
+    uint low = workgroup_scan_values(counts.x | counts.y << 16).before.value;
+    uint high = workgroup_scan_values(counts.z | counts.w << 16).before.value;
     masks[thread] = own;
     starts[thread] = first - pc.window_first + uvec4(low & 0xffffu, low >> 16, high & 0xffffu, high >> 16);
     barrier();
@@ -48,7 +48,9 @@ void main() {
     Tile tile = sized_tile(this_piece(), gl_WorkGroupID.x, THREADS * 32u);
     if (tile.len == 0u) return;
     find_starts(tile);
-    for (uint first = gl_LocalInvocationIndex, end = tile.len * WIDTH; first < end; first += LOADS * THREADS) {
+    uint share = THREADS * 32u * WIDTH / gl_NumWorkGroups.y, begin = gl_WorkGroupID.y * share;
+    uint end = min(begin + share, tile.len * WIDTH);
+    for (uint first = begin + gl_LocalInvocationIndex; first < end; first += LOADS * THREADS) {
         // Clamped rather than guarded, so that the loads overlap.
         uint words[LOADS];
         [[unroll]] for (uint i = 0u; i < LOADS; i++) words[i] = tile.start * WIDTH + min(first + i * THREADS, end - 1u);

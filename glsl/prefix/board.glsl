@@ -19,16 +19,19 @@
 
 #pragma shares BOARD // unbound where there is one workgroup, or none is needed
 #pragma constant bool DIRECT // no earlier pass has left sums
+#pragma constant bool SHORT // tiles are half as long, for which this must come before lib/tile.glsl
 #pragma constant bool TICKETS // see `BoardTuning`, as for the next two
 #pragma constant uint POLLS
 #pragma constant uint WITHHOLD
 
+#define FILLED_ROWS (SHORT ? ROWS / 2u : ROWS)
+
 // Each layer of workgroups has a cache line for its ticket, then slots of two words, the spans' last,
 // and then the marks of each workgroup's last run. Two threads post, and each keeps its own.
 #define SLOTS (gl_NumWorkGroups.x + gl_NumWorkGroups.x / THREADS)
-#define TICKET_AT (gl_WorkGroupID.y * (LINE_WORDS + 4u * SLOTS))
-#define SLOT(index, half_) WORD(BOARD, TICKET_AT + LINE_WORDS + 2u * (index) + (half_))
-#define LAST_MARK WORD(BOARD, TICKET_AT + LINE_WORDS + 2u * (SLOTS + own_group) + thread)
+#define TICKET WORD(BOARD, gl_WorkGroupID.y * (LINE_WORDS + 4u * SLOTS))
+#define SLOT(index, half_) BOARD_words[first_slot + 2u * (index) + (half_)]
+#define LAST_MARK SLOT(SLOTS + own_group, thread)
 
 // Each half of a value lies under the mark, so relaxed atomics suffice.
 const uint RESTARTS = 1u << 16;
@@ -40,38 +43,49 @@ bool closes_span(uint group) { return group % THREADS == THREADS - 1u; }
 uint slot_of_span(uint span) { return gl_NumWorkGroups.x + span; }
 
 uint own_group;
-uint own_mark;        // this run's, in the first two threads
+uint first_slot;
+uint last_mark;       // the last run's, in the first two threads
 uint patience;        // polls before this workgroup stands in for another
 uint stood_in_until;  // for WITHHOLD
 
 shared uint shared_mark;
 shared uint first_missing;
 
-// Gives the workgroup's number. Call this first, so that the mark's load overlaps others.
+// Gives the workgroup's number. Call this before anything else, so that its loads overlap others.
 uint sign_in() {
+    // NVIDIA's cards fetch the push constants and then the descriptors, which lie beside the number of
+    // workgroups. This loop never turns, but makes one subgroup ask for those first, which saves 0.15 us.
+    if (DIRECT && gl_SubgroupID == 1u) {
+        [[dont_unroll]] for (uint i = lane; i / 128u >= gl_NumWorkGroups.x; i /= 2u) shared_mark = i;
+    }
     own_group = gl_WorkGroupID.x;
     if (TICKETS && has_board()) {
         if (thread == 0u) {
-            pool[0] = atomicAdd(WORD(BOARD, TICKET_AT), 1u);
-            if (pool[0] == gl_NumWorkGroups.x - 1u) atomicExchange(WORD(BOARD, TICKET_AT), 0u);
+            pool[0] = atomicAdd(TICKET, 1u);
+            if (pool[0] == gl_NumWorkGroups.x - 1u) atomicExchange(TICKET, 0u);
         }
         barrier();
         own_group = UNIFORM(pool[0]);
     }
-    own_mark = has_board() && thread < 2u ? ~LAST_MARK & MARK : 0u;
+    first_slot = BOARD_shift() + gl_WorkGroupID.y * (LINE_WORDS + 4u * SLOTS) + LINE_WORDS;
+    last_mark = 0u;
+    if (has_board() && thread < 2u) last_mark = LAST_MARK;
     patience = POLLS;
     stood_in_until = 0u;
     return own_group;
 }
 
-void keep_mark() {
-    if (thread < 2u) LAST_MARK = own_mark;
-}
-
 // With atomicStore, which would do as well, large inputs take up to 40% longer on an H100.
+//
+// Nothing is worked out from `last_mark` alone. Compilers would do that before the caller's loop, and
+// so wait for its load before they start any other.
 void post(uint slot, Sum sum) {
     uint half_ = sum.value >> (16u * (thread & 1u)) & 0xffffu;
-    if (thread < 2u) atomicExchange(SLOT(slot, thread), own_mark | (sum.restarts ? RESTARTS : 0u) | half_);
+    uint word = bitfieldInsert(MARK | (sum.restarts ? RESTARTS : 0u), half_, 0, 16) ^ last_mark;
+    if (thread < 2u) {
+        atomicExchange(SLOT(slot, thread), word);
+        LAST_MARK = word & MARK;
+    }
 }
 
 // What a workgroup that has no work does in place of `exchange`.
@@ -79,7 +93,6 @@ void sign_out() {
     if (!has_board()) return;
     post(own_group, NOTHING);
     if (closes_span(own_group)) post(slot_of_span(own_group / THREADS), NOTHING);
-    keep_mark();
 }
 
 uvec2 read_slot(uint slot) {
@@ -90,9 +103,9 @@ uvec2 read_slot(uint slot) {
 }
 
 // Whether these halves are not yet what the workgroup `poster` owes.
-bool is_owed(uvec2 halves, uint mark, uint poster) {
+bool is_owed(uvec2 halves, uint stale, uint poster) {
     bool is_withheld = WITHHOLD != 0u && poster >= stood_in_until && poster % max(WITHHOLD, 1u) == 0u;
-    return (((halves.x ^ mark) | (halves.y ^ mark)) & MARK) != 0u || is_withheld;
+    return ((halves.x ^ stale) & (halves.y ^ stale) & MARK) == 0u || is_withheld;
 }
 
 Sum posted_sum(uvec2 halves) { return Sum(halves.y << 16 | (halves.x & 0xffffu), (halves.x & RESTARTS) != 0u); }
@@ -102,12 +115,12 @@ Sum posted_sum(uvec2 halves) { return Sum(halves.y << 16 | (halves.x & 0xffffu),
 uint collect(uint group, uint spans, out Sum sum) {
     barrier();
     if (thread == 0u) {
-        shared_mark = own_mark;
+        shared_mark = last_mark;
         first_missing = NOBODY;
     }
     barrier();
 
-    uint mark = shared_mark, neighbour = group - group % THREADS + thread, closer = thread * THREADS + THREADS - 1u;
+    uint stale = shared_mark, neighbour = group - group % THREADS + thread, closer = thread * THREADS + THREADS - 1u;
     uvec2 near = uvec2(IDENTITY & 0xffffu, IDENTITY >> 16), far = near;
     bool lacks_near = neighbour < group, lacks_far = thread < spans;
     uint tries = 0u;
@@ -115,8 +128,8 @@ uint collect(uint group, uint spans, out Sum sum) {
         // Polls slow down posts, so a slot is read no more once it has come.
         if (lacks_near) near = read_slot(neighbour);
         if (lacks_far) far = read_slot(slot_of_span(thread));
-        lacks_near = lacks_near && is_owed(near, mark, neighbour);
-        lacks_far = lacks_far && is_owed(far, mark, closer);
+        lacks_near = lacks_near && is_owed(near, stale, neighbour);
+        lacks_far = lacks_far && is_owed(far, stale, closer);
     } while ((lacks_near || lacks_far) && ++tries < patience);
     if (lacks_near || lacks_far) atomicMin(first_missing, lacks_far ? closer : neighbour);
 
@@ -134,7 +147,6 @@ bool exchange(inout uint group, Sum total, bool wants, out Sum before) {
     if (!has_board()) return true;
     bool is_own = group == own_group;
     post(group, total);
-    keep_mark();
 
     // A span's sum goes first, or each span would wait for the one before.
     uint missing = NOBODY;

@@ -15,7 +15,7 @@ void main() {
 
     Sum owned = NOTHING;
     for (uint tile = first; tile < end; tile++) owned = join(owned, LOAD_SUM(TILE_SUMS, tile));
-    Scanned owners = workgroup_scan(owned, NOTHING);
+    Scanned owners = workgroup_scan(owned, NOTHING, false);
     // A thread's own sums are added first, so that small floats are not lost beside a large one.
     Sum running = NOTHING;
     for (uint tile = first; tile < end; tile++) {

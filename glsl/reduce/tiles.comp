@@ -7,8 +7,9 @@
 #include "reduce/values.glsl"
 
 void main() {
+    uint group = sign_in();
     Piece piece = this_piece();
-    uint group = sign_in(), each = pc.group_items / TILE, tiles = div_ceil(piece.len, TILE);
+    uint each = pc.group_items / TILE, tiles = div_ceil(piece.len, TILE);
     if (is_dead(tile_of(piece, group * each))) {
         sign_out();
         return;

@@ -10,6 +10,12 @@ const uint STRETCH = SEGMENTED ? 32u : 1u << 30;
 // Elements in one turn of a loop over quads. A turn has a cost of its own.
 const uint TURN = 16u;
 
+// What sum_of reads goes through these, which a shader may define to keep it.
+#ifndef SEEN_QUAD
+#define SEEN_QUAD(at, quad) quad
+#define SEEN_WORD(at, word) word
+#endif
+
 // The shader defines this: the segment starts among up to 32 elements from `first`, as bits.
 uint starts_from(uint first, uint end);
 
@@ -53,13 +59,15 @@ Sum sum_of(uint first, uint last) {
         uint end = min(at + STRETCH, last), starts = starts_from(at, last);
         for (uint stop = end_of_quads(at, end & ~(TURN - 1u), ALIGNED(INPUT)); at < stop; at += TURN) {
             [[unroll]] for (uint row = 0u; row < TURN; row += 4u) {
-                uvec4 quad = QUAD(INPUT, (at + row) / 4u);
+                uvec4 quad = SEEN_QUAD(at + row, QUAD(INPUT, (at + row) / 4u));
                 [[unroll]] for (uint i = 0u; i < 4u; i++) {
                     add_element(sum, starts_at(starts, at + row + i), row + i == TURN - 1u, quad[i]);
                 }
             }
         }
-        for (; at < end; at++) add_element(sum, starts_at(starts, at), at % TURN == TURN - 1u, WORD(INPUT, at));
+        for (; at < end; at++) {
+            add_element(sum, starts_at(starts, at), at % TURN == TURN - 1u, SEEN_WORD(at, WORD(INPUT, at)));
+        }
         all_starts |= starts;
     }
     return Sum(value_of(sum), all_starts != 0u);

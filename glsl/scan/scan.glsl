@@ -1,10 +1,9 @@
 // Scans one tile, in two halves, so that the caller can find the sum of earlier tiles in between.
 //
 // Each thread adds up its quads in registers. Only those sums cross shared memory, to their
-// owners, so that a whole tile takes a single scan across threads.
+// owners, so that a whole tile takes a single scan across threads. It takes ROWS words of the pool.
 #ifndef SCAN_GLSL
 #define SCAN_GLSL
-#define POOL_WORDS (THREAD_ELEMENTS / 4u)
 #include "lib/store.glsl"
 #include "scan/segments.glsl"
 #include "scan/weights.glsl"
@@ -51,9 +50,9 @@ void finish_scan(Tile tile, bool on_line, Sum before_tile, Scanned owners) {
         running = join(running, Sum(own_sums[i], nibble(own_starts, i) != 0u));
     }
     barrier();
-    [[unroll]] for (uint i = 0u; i < ROWS; i++) pool[padded(thread * ROWS + i)] = before_quad[i];
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) pool[owned_place(i)] = before_quad[i];
     barrier();
-    [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = pool[padded(quad_of(row))];
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) before_quad[row] = pool[row_place(row)];
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         uint sum = before_quad[row];
         [[unroll]] for (uint i = 0u; i < 4u; i++) {

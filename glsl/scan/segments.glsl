@@ -22,10 +22,7 @@ void read_starts(Tile tile, out uint starts, out uint own_starts) {
         pool[thread] = own_starts;
         barrier();
         starts = 0u;
-        [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-            uint quad = quad_of(row);
-            starts |= nibble(pool[quad / ROWS], quad % ROWS) << (4u * row);
-        }
+        [[unroll]] for (uint row = 0u; row < ROWS; row++) starts |= nibble(pool[owner_of(row)], nth_of_owner()) << (4u * row);
     }
 }
 
@@ -42,9 +39,9 @@ uint quad_sum(uvec4 quad, uint starts, uint row) {
 Sum sum_for_owners(uvec4 quads[ROWS], uint starts, uint own_starts, out uint own_sums[ROWS]) {
     [[unroll]] for (uint row = 0u; row < ROWS; row++) own_sums[row] = quad_sum(quads[row], starts, row);
     barrier();
-    [[unroll]] for (uint row = 0u; row < ROWS; row++) pool[padded(quad_of(row))] = own_sums[row];
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) pool[row_place(row)] = own_sums[row];
     barrier();
-    [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = pool[padded(thread * ROWS + i)];
+    [[unroll]] for (uint i = 0u; i < ROWS; i++) own_sums[i] = pool[owned_place(i)];
     Sum owned = NOTHING;
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {
         owned = join(owned, Sum(own_sums[i], nibble(own_starts, i) != 0u));

@@ -3,8 +3,9 @@
 // The order in which floats are added depends only on the pieces, so their sums repeat.
 #pragma option REVERSE // workgroups take the tiles from last to first
 #pragma constant uint TURNS
-#include "scan/scan.glsl"
+#define POOL_WORDS (THREAD_ELEMENTS / 4u)
 #include "prefix/board.glsl"
+#include "scan/scan.glsl"
 #include "prefix/before.glsl"
 
 // Whether each tile may move on to where a cache line of the output starts, which makes its stores
@@ -34,7 +35,7 @@ Sum scan_tile(Tile tile, Sum share, bool first_turn) {
     if (lead > 0u && tile.index == 0u) scan_lead(lead, encode(skipped), share);
     if (tiles_move()) share.value = combine(share.value, encode(skipped));
 
-    Scanned owners = workgroup_scan(owned, share);
+    Scanned owners = workgroup_scan(owned, share, true);
     finish_scan(tile, tiles_move(), owners.shares, owners);
     return join(owners.shares, owners.total);
 }
@@ -49,12 +50,12 @@ void scan_at_once() {
     }
     Scanned owners;
     Sum before;
-    [[dont_unroll]] do {
-        tile = tile_of(this_piece(), group);
+    [[dont_unroll]] for (;; tile = tile_of(this_piece(), group)) {
         hidden_zero = group >> 31;
         Sum tail = share_of_tail(tile);
-        owners = workgroup_scan(begin_scan(tile), tail);
-    } while (!IN_PLACE && !exchange(group, owners.total, !owners.shares.restarts, before));
+        owners = workgroup_scan(begin_scan(tile), tail, SEGMENTED);
+        if (IN_PLACE || exchange(group, owners.total, !owners.shares.restarts, before)) break;
+    }
     finish_scan(tile, false, IN_PLACE || owners.shares.restarts ? owners.shares : before, owners);
 }
 

@@ -1,38 +1,13 @@
 // tiles.comp for a CPU.
+#define QUAD_TO_SCAN(at) (IN_PLACE ? QUAD(OUTPUT, (at) / 4u) : QUAD(INPUT, (at) / 4u))
+#define WORD_TO_SCAN(at) (IN_PLACE ? WORD(OUTPUT, at) : WORD(INPUT, at))
 #include "prefix/before.serial.glsl"
+#include "scan/scan.serial.glsl"
 #include "scan/segments.serial.glsl"
-#include "scan/weights.glsl"
-
-// The result for the element at `at`.
-uint advance(inout Running sum, uint starts, uint at, bool ends_turn, uint element) {
-    bool restarts = starts_at(starts, at), leads = EMPTY != IDENTITY && pc.first + at == 0u;
-    uint exclusive = restarts || leads ? EMPTY : value_of(sum);
-    add_element(sum, restarts, ends_turn, element);
-    return unless_weightless(decode(has(INCLUSIVE) ? value_of(sum) : exclusive), element);
-}
 
 void main() {
     Tile tile = own_tile();
     if (is_dead(tile)) return;
 
-    Running sum = running_from(DIRECT ? sum_of(0u, tile.start).value : sum_before(tile.index).value);
-    uint last = tile.start + tile.len;
-    for (uint at = tile.start; at < last;) {
-        uint end = min(at + STRETCH, last), starts = starts_from(at, last);
-        for (uint stop = end_of_quads(at, end & ~(TURN - 1u), ALIGNED(INPUT) && ALIGNED(OUTPUT)); at < stop; at += TURN) {
-            [[unroll]] for (uint row = 0u; row < TURN; row += 4u) {
-                uvec4 quad = IN_PLACE ? QUAD(OUTPUT, (at + row) / 4u) : QUAD(INPUT, (at + row) / 4u);
-                [[unroll]] for (uint i = 0u; i < 4u; i++) {
-                    quad[i] = advance(sum, starts, at + row + i, row + i == TURN - 1u, quad[i]);
-                }
-                QUAD(OUTPUT, (at + row) / 4u) = quad;
-            }
-        }
-        for (; at < end; at++) {
-            uint element = IN_PLACE ? WORD(OUTPUT, at) : WORD(INPUT, at);
-            WORD(OUTPUT, at) = advance(sum, starts, at, at % TURN == TURN - 1u, element);
-        }
-    }
-    if (tile.last && IS_BOUND(TOTAL)) WORD(TOTAL, 0u) = decode(unless_empty(value_of(sum), EMPTY));
-    if (saw_bad_weight()) report_bad_weight();
+    scan_from(tile, DIRECT ? sum_of(0u, tile.start) : sum_before(tile.index));
 }

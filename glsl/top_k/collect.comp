@@ -37,8 +37,8 @@ void main() {
 
     uvec2 own = uvec2(0u);
     for (uint run = first; run < end; run++) own += bitCount(flags_of(run));
-    starts.x += workgroup_scan_values(own.x, 0u).before.value;
-    starts.y += workgroup_scan_values(own.y, 0u).before.value;
+    starts.x += workgroup_scan_values(own.x).before.value;
+    starts.y += workgroup_scan_values(own.y).before.value;
     for (uint run = first; run < end && own != uvec2(0u); run++) {
         collect(run, flags_of(run).x, starts.x);
         collect(run, flags_of(run).y, starts.y);

@@ -41,7 +41,7 @@ uvec2 with_byte(uint at, uint value) {
 void find_cut() {
     uint each = max(256u / THREADS, 1u), first = thread * each, end = min(first + each, 256u), own = 0u;
     for (uint digit = first; digit < end; digit++) own += WORD(EARLIER, digit);
-    uint wanted = WORD(EARLIER, 258u), before = workgroup_scan_values(own, 0u).before.value;
+    uint wanted = WORD(EARLIER, 258u), before = workgroup_scan_values(own).before.value;
     if (before < wanted && wanted - before <= own) {
         uint digit = first;
         for (wanted -= before; digit + 1u < end && wanted > WORD(EARLIER, digit); digit++) wanted -= WORD(EARLIER, digit);

@@ -85,6 +85,7 @@ impl Limits {
             subgroup_size: subgroup.subgroup_size,
             multiprocessors: cores.shader_sm_count,
             warps_of_each: cores.shader_warps_per_sm,
+            driver: driver.driver_id,
             ..Reported::of(&properties)
         };
         let capabilities = capabilities(&properties.limits, reported, buffer_bytes);

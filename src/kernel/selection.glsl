@@ -6,17 +6,18 @@
 // The kernel defines $THREADS, $ROWS, $POLLS, $WITHHOLD and $BOARD(at). A subgroup takes consecutive
 // rows of a tile, so that ballots rank them.
 #define $LANES ($THREADS / gl_NumSubgroups)
+#define $OWN_MARK $BOARD(gl_NumWorkGroups.x + gl_WorkGroupID.x)
 #define $LANE gl_SubgroupInvocationID
-#define $POSTER (gl_SubgroupID * $LANES + $LANE)
 const uint $MARK = 1u << 31, $NOBODY = ~0u;
 
 shared uint $sums[$THREADS], $shared_mark, $first_missing;
 
+uint $poster;                  // this thread, numbered subgroup by subgroup
 uint $all_rows, $tile_rows;    // live ones in the dispatch, and those of a whole tile
 uint $tile;                    // the one to run, which is another workgroup's while this one stands in
 uint $tile_start, $tile_len;
 uint $first_place, $own_rows;  // of this thread, in that tile
-uint $own_mark, $patience, $stood_in_until;
+uint $last_mark, $patience, $stood_in_until;
 uint $position;                // where the next row that this subgroup keeps goes
 uint $kept_in_all;             // up to the end of this tile
 
@@ -25,12 +26,11 @@ uint $slot_of_span(uint span) { return 2u * gl_NumWorkGroups.x + span; }
 bool $closes_span(uint tile) { return tile % $THREADS == $THREADS - 1u; }
 bool $is_own() { return $tile == gl_WorkGroupID.x; }
 
-void $post(uint slot, uint count) {
-    if ($POSTER == 0u) atomicExchange($BOARD(slot), $own_mark | count);
-}
-
-void $keep_mark() {
-    if ($POSTER == 0u) $BOARD(gl_NumWorkGroups.x + gl_WorkGroupID.x) = $own_mark;
+// It gives this run's mark. As in `board.glsl`, nothing is worked out from the last one alone.
+uint $post(uint slot, uint count) {
+    uint word = ($MARK | count) ^ $last_mark;
+    atomicExchange($BOARD(slot), word);
+    return word & $MARK;
 }
 
 void $go_to(uint tile) {
@@ -45,14 +45,15 @@ void $go_to(uint tile) {
 // Says whether the workgroup has a tile. If none has, one thread `$writes_count` all the same.
 bool $sign_in(uint all_rows, uint tile_rows) {
     uint own = gl_WorkGroupID.x;
-    $own_mark = gl_NumWorkGroups.x > 1u && $POSTER == 0u ? ~$BOARD(gl_NumWorkGroups.x + own) & $MARK : 0u;
+    $poster = gl_SubgroupID * $LANES + $LANE, $last_mark = 0u;
+    if (gl_NumWorkGroups.x > 1u && $poster == 0u) $last_mark = $OWN_MARK;
     $all_rows = all_rows, $tile_rows = tile_rows, $patience = $POLLS, $stood_in_until = 0u;
     $go_to(own);
     if ($tile_start < all_rows) return true;
-    if (gl_NumWorkGroups.x == 1u) return false;
-    $keep_mark();
-    $post(own, 0u);
-    if ($closes_span(own)) $post($slot_of_span(own / $THREADS), 0u);
+    if (gl_NumWorkGroups.x > 1u && $poster == 0u) {
+        $OWN_MARK = $post(own, 0u);
+        $post($closes_span(own) ? $slot_of_span(own / $THREADS) : own, 0u);
+    }
     return false;
 }
 
@@ -76,17 +77,17 @@ uvec2 $add_up(uint share) {
 uint $read(uint slot, uint poster, inout uint missing) {
     uint word = atomicLoad($BOARD(slot), gl_ScopeDevice, 0, gl_SemanticsRelaxed);
     bool is_withheld = $WITHHOLD != 0u && poster >= $stood_in_until && poster % max($WITHHOLD, 1u) == 0u;
-    if ((word & $MARK) != $shared_mark || is_withheld) missing = min(missing, poster);
+    if ((word & $MARK) == $shared_mark || is_withheld) missing = min(missing, poster);
     return word & ~$MARK;
 }
 
 // Adds up the first `spans`, and the tiles before this one in its own.
 uint $collect(uint spans) {
-    uint near = $tile - $tile % $THREADS + $POSTER, share, missing, tries = 0u;
+    uint near = $tile - $tile % $THREADS + $poster, share, missing, tries = 0u;
     [[dont_unroll]] do {
         missing = $NOBODY;
         share = near < $tile ? $read(near, near, missing) : 0u;
-        [[dont_unroll]] for (uint span = $POSTER; span < spans; span += $THREADS) {
+        [[dont_unroll]] for (uint span = $poster; span < spans; span += $THREADS) {
             share += $read($slot_of_span(span), span * $THREADS + $THREADS - 1u, missing);
         }
     } while (missing != $NOBODY && ++tries < $patience);
@@ -98,21 +99,20 @@ uint $collect(uint spans) {
 // Takes a bit for each of the thread's rows. Returns whether they have their positions. If not, the
 // kernel must run the tile that this has gone to, and call again.
 bool $exchange_counts(uint kept) {
-    if ($POSTER == 0u) {
-        $shared_mark = $own_mark;
+    if ($poster == 0u) {
+        $shared_mark = $last_mark;
         $first_missing = $NOBODY;
     }
     uvec2 own = $add_up(bitCount(kept));
     uint before = 0u, missing = $NOBODY;
     if (gl_NumWorkGroups.x > 1u) {
-        $post($tile, own.x);
-        $keep_mark();
+        if ($poster == 0u) $OWN_MARK = $post($tile, own.x);
         bool closes = $closes_span($tile), reads = $is_own() && $tile > 0u;
         [[dont_unroll]] while (closes || reads) {
             before = $collect(closes ? 0u : $tile / $THREADS);
             missing = subgroupBroadcastFirst($first_missing);
             if (missing != $NOBODY || !closes) break;
-            $post($slot_of_span($tile / $THREADS), before + own.x);
+            if ($poster == 0u) $post($slot_of_span($tile / $THREADS), before + own.x);
             closes = false;
             reads = reads && $tile >= $THREADS;
             barrier();
@@ -137,4 +137,4 @@ uint $claim(bool keeps) {
     return position;
 }
 
-bool $writes_count() { return $POSTER == 0u && max($all_rows, 1u) - 1u - $tile_start < $tile_rows; }
+bool $writes_count() { return $poster == 0u && max($all_rows, 1u) - 1u - $tile_start < $tile_rows; }

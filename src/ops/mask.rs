@@ -107,9 +107,9 @@ impl Source<'_> {
         let (tuning, views) = (graph.tuning(), [self.views, &[self.flags]].concat());
         let bits = || Bits::counted(self.flags, self.counting);
 
-        // On a board, each consumer reads the flags themselves.
-        let most_tiles = tuning.mask.board_tiles / self.views.len().max(1) as u32;
-        let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, most_tiles);
+        // On a board, each consumer reads the flags themselves. A pass of their own costs packed ones little.
+        let most_tiles = tuning.mask.board_tiles / self.views.len().max(1 + usize::from(self.flags.bits == 1)) as u32;
+        let direct = Direct::new(tuning, tuning.mask.threads, THREAD_ELEMENTS, most_tiles).or_rereading();
         let is_small = direct.try_with(graph, &views, self.extent, |graph, direct, tiling| {
             consume(graph, &Mask { tiling, shape: direct.shape, bits: bits(), counts: Counts::Direct(direct) })
         })?;

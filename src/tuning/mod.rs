@@ -126,6 +126,20 @@ impl Tuning {
         tuning
     }
 
+    /// Only NVIDIA's own compiler is known to keep the column's keys in registers. Mesa's spill them.
+    pub(crate) fn of_other_desktops() -> Self {
+        let mut tuning = Self::of(DeviceKind::Desktop);
+        tuning.sort.keys = Self::of(DeviceKind::Other).sort.keys;
+        tuning
+    }
+
+    /// Its loads take four times as long as its stores, so a scan gains by holding what it has read.
+    pub(crate) fn of_old_lavapipe() -> Self {
+        let mut tuning = Self::of(DeviceKind::Software);
+        tuning.scan.board_tiles = 4096;
+        tuning
+    }
+
     /// Shrinks the workgroups until they fit a device's limits.
     pub(crate) fn fitted(self, invocations: u32, shared_bytes: u32) -> Self {
         let most = invocations.min((shared_bytes - 64) / SHARED_BYTES_PER_THREAD);

@@ -45,7 +45,7 @@ table! {
         flat_tiles: u32 = [1024, 1024, 8192, 32, 12],
     }
 
-    /// Settings of a dispatch whose workgroups post their sums for each other. Serial tiles don't use it.
+    /// Settings of a dispatch whose workgroups post their sums for each other. Serial twins don't use it.
     board: BoardTuning {
         /// Whether a counter numbers the workgroups as they start. Going by their ids saves a trip to
         /// memory, but they stand in for each other all the time unless they start in order.
@@ -53,15 +53,15 @@ table! {
         /// Threads in a workgroup of a scan or a mask, at the lengths where fewer than their own are faster.
         few_threads: u32 = [128, 128, 128, 8, 8],
         /// How often a workgroup looks for a post before it stands in for the one that owes it.
-        polls: u32 = [64, 1024, 1024, 4, 4],
+        polls: u32 = [64, 1024, 1024, 1024, 4],
         /// If not 0, one workgroup in this many seems never to post. Tests force standing in with it.
         withhold: u32 = [0, 0, 0, 0, 0],
     }
 
-    /// Settings of a scan in one dispatch.
+    /// Settings of a scan in one dispatch. Where tiles are serial, they are those of `scan/held.comp`.
     scan: ScanTuning {
         /// Threads in a workgroup: at least 8.
-        threads: u32 = [256, 256, 256, 8, 8],
+        threads: u32 = [256, 256, 256, 64, 8],
         /// The most tiles that it pays for. Two passes read the input twice.
         board_tiles: u32 = [u32::MAX, u32::MAX, u32::MAX, 0, 60],
     }
@@ -70,8 +70,8 @@ table! {
     mask: MaskTuning {
         /// Threads in a workgroup: at least 8.
         threads: u32 = [256, 256, 256, 8, 8],
-        /// The most tiles that it pays for. In two passes, no workgroup waits for another.
-        board_tiles: u32 = [256, 256, 512, 0, 20],
+        /// The most tiles that it pays for, or half as many of packed flags. In two passes, no workgroup waits for another.
+        board_tiles: u32 = [256, 2048, 2048, 0, 20],
     }
 
     /// Settings of reductions.
@@ -93,11 +93,11 @@ table! {
         /// Threads in a workgroup.
         threads: u32 = [256, 256, 256, 8, 8],
         /// The most rows for each, up to 32. The predicate is compiled once for each.
-        rows: u32 = [16, 16, 16, 3, 3],
+        rows: u32 = [24, 24, 24, 3, 3],
         /// It takes fewer if they would fill more registers than this.
         held_words: u32 = [32, 32, 32, 32, 32],
         /// Or if there would be fewer tiles than this.
-        min_tiles: u32 = [64, 64, 64, 10, 10],
+        min_tiles: u32 = [128, 128, 128, 10, 10],
         /// The most words of all columns together. A thread stores its own, which suits narrow ones.
         moved_words: u32 = [16, 16, 16, 16, 16],
     }
@@ -117,7 +117,7 @@ table! {
         /// segments' histograms could outgrow a descriptor.
         bare_keys: u32 = [19, 19, 19, 512, 5],
         /// The same for other keys of one word, which take more registers.
-        keys: u32 = [13, 13, 17, 512, 5],
+        keys: u32 = [13, 17, 17, 512, 5],
         /// And for those of two.
         wide_keys: u32 = [9, 9, 11, 512, 3],
         /// The narrowest subgroup that has counters of its own. Narrower ones take turns.
@@ -184,9 +184,10 @@ table! {
     /// Settings of a partition into a few buckets.
     partition: PartitionTuning {
         /// Threads in a workgroup: at least 4.
-        threads: u32 = [128, 128, 64, 64, 8],
+        threads: u32 = [128, 64, 64, 64, 8],
         /// Up to this many tiles are added up by each workgroup that needs them, which saves a dispatch.
-        flat_tiles: u32 = [256, 256, 512, 16, 6],
+        /// Several workgroups then share each.
+        flat_tiles: u32 = [256, 512, 512, 16, 6],
     }
 
     /// Settings of the one workgroup that adds up Expand's tiles.

@@ -100,7 +100,8 @@ fn indices_need_no_input() {
 fn several_columns_share_one_pass_over_the_flags() {
     with_gpu(|gpu| {
         // Too many for one dispatch, in which each column would count the flags itself.
-        let len = 2_200_000;
+        let gpu = &lowered(gpu, |own| own.with_tuning(own.fitted_tuning().with("mask.board_tiles=16").unwrap()));
+        let len = 220_000;
         let (flags, ids, points) = (random_flags(1, len, 0.3), elements::<u32>(2, len), elements::<[u32; 3]>(3, len));
         let mut rig = Rig::new(gpu);
         let whole = &Cut::WHOLE;

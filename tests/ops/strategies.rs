@@ -12,7 +12,7 @@ use crate::support::{effort, lowered, random_flags, seed, with_gpu};
 /// The tiny column, for the shaders of a GPU or for their twins.
 pub fn tiny_tuning(serial: bool) -> Tuning {
     let tiny = Tuning::of(DeviceKind::Tiny);
-    if serial { tiny.with("tiles.serial=64, tiles.reverse=0").unwrap() } else { tiny }
+    if serial { tiny.with("tiles.serial=64, tiles.reverse=0, scan.board_tiles=0").unwrap() } else { tiny }
 }
 
 /// The device with the tiny column for a GPU, and `changes` to that.

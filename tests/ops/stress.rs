@@ -213,9 +213,9 @@ fn boards_are_right_ten_thousand_times_beside_a_competing_job() {
         let hasty = usual.with("board.polls=1").unwrap();
         std::thread::scope(|scope| {
             for (tuning, segmented) in [(usual, false), (usual, true), (hasty, false), (hasty, true)] {
-                for (path, len) in [("scan/board", (1 << 24) + 77), ("scan/board", (1 << 20) + 77)] {
+                for len in [24, 20, 17].map(|power| (1 << power) + 77) {
                     let gpu = lowered(gpu, |own| own.with_tuning(tuning));
-                    scope.spawn(move || repeat_scan(&gpu, path, len, segmented, 10_000));
+                    scope.spawn(move || repeat_scan(&gpu, "scan/board", len, segmented, 10_000));
                 }
             }
         });

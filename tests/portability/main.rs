@@ -29,7 +29,7 @@ const ALLOWED: [(&str, &str, &str, u64); 2] = [
 ];
 
 /// Shaders that are no twins, and that no GPU runs.
-const FOR_CPUS: [&str; 1] = ["sort.in_turn"];
+const FOR_CPUS: [&str; 2] = ["scan.held", "sort.in_turn"];
 
 fn main() -> Result<()> {
     let folder: Option<PathBuf> = pico_args::Arguments::from_env().opt_value_from_str("--save")?;

@@ -9,6 +9,9 @@ use crate::ops::operator::Operator;
 use crate::ops::scan::Scan;
 use crate::ops::sort::by_ids;
 
+/// While tiles are few, up to this many workgroups share the moving of each, to hide latency.
+const SHARING_GROUPS: u32 = 4;
+
 /// A partition whose arguments have been checked.
 pub(super) struct Passes<'a> {
     pub ids: &'a Elements,
@@ -34,7 +37,10 @@ impl Passes<'_> {
         let (&Self { ids, extent, buckets, .. }, threads) = (self, graph.tuning().partition.threads);
         let views: Vec<_> = self.columns.iter().filter_map(|column| column.input.as_ref()).chain([ids]).collect();
         let tiling = Tiling::new(graph, &views, extent, threads * RUN)?;
-        let (tiles, launches) = (tiling.tiles(), tiling.launches(graph, Spread::EVEN)?);
+        let (tiles, tuning) = (tiling.tiles(), graph.tuning());
+        let sharing = if tuning.is_serial() { 1 } else { SHARING_GROUPS.min(graph.capabilities().group_count[1]) };
+        let layers = 1 << (2 * tuning.partition.flat_tiles / tiles.max(1)).clamp(1, sharing).ilog2();
+        let launches = tiling.launches(graph, Spread { layers, ..Spread::EVEN })?;
         let masks = graph.scratch("masks", tiles * threads * FEW)?;
         let masks_of =
             |first_tile: u32, tiles: u32| Some(masks.words(first_tile * threads * FEW, tiles * threads * FEW));

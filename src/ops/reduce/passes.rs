@@ -20,7 +20,7 @@ impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
         let ReduceTuning { threads, board_groups, board_tiles, .. } = tuning.reduce;
-        let direct = Direct::new(tuning, threads, THREAD_ELEMENTS, board_groups);
+        let direct = Direct::new(tuning, threads, THREAD_ELEMENTS, board_groups).or_rereading();
         let (groups, tiles) =
             if tuning.is_serial() { (1, direct.most_tiles) } else { (direct.most_tiles, board_tiles) };
         let tiling = Tiling::joined(graph, &[self.input], self.extent, direct.shape.len, groups.max(1))?;

@@ -2,11 +2,14 @@
 
 use crate::error::Result;
 use crate::graph::glsl::mask::bits::{self, THREAD_ELEMENTS};
-use crate::graph::glsl::scan::{scan, sums, tiles, weights};
+use crate::graph::glsl::scan::{held, scan, sums, tiles, weights};
 use crate::graph::{Clearing, Elements, Extent, Graph, Piece, Range, Spread, Tiling};
 use crate::ops::mask::Bits;
 use crate::ops::operator::{OPERATOR_MAX, Operator};
 use crate::ops::prefix::{Direct, TileSums};
+
+/// Up to this many tiles, a CPU does without the board, which lavapipe takes a second to compile.
+const FEW_HELD_TILES: u32 = 16;
 
 /// A scan whose arguments have been checked.
 #[derive(Clone, Copy)]
@@ -26,13 +29,14 @@ pub(super) struct Passes<'a> {
 impl Passes<'_> {
     pub fn add_to(&self, graph: &mut Graph) -> Result<()> {
         let tuning = graph.tuning();
-        let mut direct = Direct::new(tuning, tuning.scan.threads, THREAD_ELEMENTS, tuning.scan.board_tiles);
+        let mut direct =
+            Direct::new(tuning, tuning.scan.threads, THREAD_ELEMENTS, tuning.scan.board_tiles).or_rereading();
         if self.in_place {
             // A tile's input is gone once its workgroup has run, so no other can re-read it.
             direct.most_tiles = direct.most_tiles.min(1);
         }
         let at_once = |graph: &mut Graph, direct: &Direct, tiling| self.at_once(graph, &tiling, direct);
-        let is_done = direct.try_with(graph, &self.views(), self.extent, at_once)?;
+        let is_done = direct.try_with(graph, &self.views(), self.extent, at_once)? | self.try_held(graph)?;
 
         // The pass that packs segment flags takes single tiles.
         let turns = |is_chunked: bool| tuning.turns(is_chunked && self.flags.is_none());
@@ -56,6 +60,28 @@ impl Passes<'_> {
             .add_to(graph)?;
         let operator = Operator { segmented: self.operator.segmented, ..Operator::new::<u32>(OPERATOR_MAX) };
         Passes { operator, input: sums, in_place: false, ..self }.add_to(graph)
+    }
+
+    /// Adds a CPU's pass on a board, if it pays, and says so. Segment flags would be read twice.
+    fn try_held(&self, graph: &mut Graph) -> Result<bool> {
+        let tuning = graph.tuning();
+        let direct = Direct::new(tuning, tuning.scan.threads, held::THREAD_ELEMENTS, tuning.scan.board_tiles);
+        if !tuning.is_serial() || direct.most_tiles == 0 || self.in_place || self.flags.is_some() {
+            return Ok(false);
+        }
+        let tiling = Tiling::new(graph, &self.views(), self.extent, direct.shape.len)?;
+        let takes = tiling.fits(direct.most_tiles) && !tiling.fits(FEW_HELD_TILES);
+        graph.when(takes, |graph| {
+            let weights = weights::Variant { weights: self.weights.is_some() };
+            let (threads, operator) = (direct.shape.threads, self.operator);
+            let variant = held::Variant { threads, board: direct.variant(), operator, weights };
+            let board = direct.call(graph, &tiling, 1)?;
+            tiling.add_pass(graph, "scan", (variant, Spread::EVEN), |piece| {
+                let scan::Call { input, output, total, inclusive } = self.call(piece);
+                held::Call { input, output, total, inclusive, board, weights: weights::Call { status: self.weights } }
+            })
+        })?;
+        Ok(takes)
     }
 
     fn at_once(&self, graph: &mut Graph, tiling: &Tiling, direct: &Direct) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::table::shader;
 use crate::table::step::{Pass, Work};
 
 /// For each thread. More would take longer to compile than they save in hundreds of runs.
-const ROWS_OF_EVALUATION: u32 = 2;
+const ROWS_OF_EVALUATION: u32 = 1;
 
 impl Lowering<'_> {
     /// For each step, those that have it as an operand.

@@ -9,7 +9,8 @@ void main() {
     [[dont_unroll]] do {
         base = $tile_start, live = $tile_len, kept = 0u;
         if (ROWS > 4 && $is_whole()) {
-            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place(nth), loaded[nth]);
+            // Summed in this order, the addresses differ by constants, and take fewer registers.
+            [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + $place(0u) + nth * $LANES, loaded[nth]);
         } else {
             [[unroll]] for (uint nth = 0u; nth < ROWS; nth++) load(base + min($place(nth), live - 1u), loaded[nth]);
         }

@@ -38,9 +38,10 @@ fn a_chain_of_row_wise_calls_is_one_kernel_with_no_scratch() {
     });
 }
 
-/// With tiles of 24 rows, or 16 in an evaluation, of which a filter takes so many in one dispatch.
+/// With tiles of 24 rows, or 8 in an evaluation, of which a filter takes so many in one dispatch.
 fn filtering(gpu: &Gpu, tiles: u32) -> Gpu {
-    let changes = format!("select.tiles={tiles}, select.threads=8, select.rows=3, board.withhold=3");
+    let changes =
+        format!("select.tiles={tiles}, select.threads=8, select.rows=3, select.min_tiles=10, board.withhold=3");
     lowered(gpu, |own| own.with_tuning(own.fitted_tuning().with(&changes).unwrap()))
 }
 
@@ -58,7 +59,7 @@ fn a_filter_is_one_dispatch_or_stores_nothing_but_one_bit_for_each_row() {
 fn filters_that_share_masks_and_columns_are_right_in_one_dispatch_and_past_its_limit() {
     with_gpu(|gpu| {
         let gpu = &filtering(gpu, 100);
-        for len in [0, 1, 1600, 1601] {
+        for len in [0, 1, 800, 801] {
             let values: Vec<_> = (0..len).map(|row| row * 37 % 101 - 50).collect();
             let x = Table::from_rows(&values);
             let (twice, is_positive, is_even) = (&x * 2, x.gt(0), (&x % 2).eq(0));
