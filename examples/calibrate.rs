@@ -63,9 +63,8 @@ fn is_replaceable(path: &Path) -> Result<bool> {
 fn calibrate(gpu: &Gpu, path: &Path) -> Result<()> {
     // The file is replaced in one step. Through a link, that is the file which it points to.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-    ensure!(!names_folder && (!target.exists() || target.is_file()), "it is not a regular file");
-    let old = target.metadata().ok();
+    let (names_folder, old) = (path.to_string_lossy().ends_with(std::path::is_separator), target.metadata().ok());
+    ensure!(!names_folder && old.as_ref().is_none_or(|old| old.is_file()), "it is not a regular file");
     ensure!(old.is_none() || is_replaceable(&target)?, "it exists, and is no profile; delete it or name another file");
     let folder = target.parent().context("it has no folder")?;
     // Before the wait, rather than after it.
